@@ -4,7 +4,7 @@ import pytest
 from teachreg.algorithms.blocks import cross_product, row_blocks
 from teachreg.algorithms.newton import Likelihood, maximise
 from teachreg.algorithms.separation import runaway_shares, runs_away
-from teachreg.algorithms.subsample import subsample_start
+from teachreg.algorithms.subsample import subsample_fit
 
 
 def log_mean_of(counts, unit=1.0):
@@ -73,6 +73,7 @@ def test_blocks_add_up_to_the_whole_cross_product(levels):
 
 def test_a_subsample_gives_a_close_start_or_is_ignored():
     counts = np.sort(np.random.default_rng(1).poisson(3, 40_000))
-    start = subsample_start(lambda rows: log_mean_of(counts[rows]), len(counts), np.zeros(1))
-    assert start == pytest.approx([np.log(counts.mean())], abs=0.01)
-    assert subsample_start(lambda rows: log_mean_of(0 * rows), 40_000, np.zeros(1)) == [0]
+    rough = subsample_fit(lambda rows: log_mean_of(counts[rows]), len(counts), np.zeros(1))
+    assert rough.coef == pytest.approx([np.log(counts.mean())], abs=0.01)
+    assert rough.likelihood.information[0] == pytest.approx([counts.sum()], rel=0.01)
+    assert subsample_fit(lambda rows: log_mean_of(0 * rows), 40_000, np.zeros(1)) is None

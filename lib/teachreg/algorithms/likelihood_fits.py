@@ -1,7 +1,6 @@
 """Maximising the Cox, ordinal and multinomial likelihoods, with the devices for large data."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,10 +12,8 @@ from teachreg.algorithms.multinomial import multinomial_likelihood
 from teachreg.algorithms.newton import Ascent, Likelihood, maximise
 from teachreg.algorithms.ordinal import null_thresholds, ordinal_likelihood
 from teachreg.algorithms.risk_sets import RiskSets
-from teachreg.algorithms.subsample import subsample_start
+from teachreg.algorithms.subsample import Evaluate, scaled, subsample_fit
 from teachreg.algorithms.threads import one_thread, sum_across_cores
-
-Evaluate = Callable[[Vector], Likelihood]
 
 
 @one_thread()
@@ -40,15 +37,7 @@ def fit_ordinal(X: Matrix, y: Indices, weights: Vector, offset: Vector) -> Ascen
     start = np.append(zeta, np.zeros(X.shape[1]))
     # The stopping rule is in standard errors, which huge or tiny weights would put out of reach.
     size = weights.mean()
-    ascent = _maximise_sum(ordinal_likelihood, start, X, y, weights / size, offset)
-    at = ascent.likelihood
-    return replace(
-        ascent,
-        likelihood=Likelihood(size * at.value, size * at.score, size * at.information),
-        history=tuple(
-            replace(it, log_likelihood=size * it.log_likelihood) for it in ascent.history
-        ),
-    )
+    return scaled(_maximise_sum(ordinal_likelihood, start, X, y, weights / size, offset), size)
 
 
 def fit_multinomial(X: Matrix, y: Indices, has_intercept: bool) -> Ascent:
@@ -92,7 +81,7 @@ def _maximise_large(
     evaluate: Evaluate, on_rows: Callable[[Indices], Evaluate], n: int, start: Vector
 ) -> Ascent:
     """Try the head start first. A far-out row that the subsample missed can make it hopeless."""
-    head_start = subsample_start(on_rows, n, start)
-    if head_start is not start and (ascent := maximise(evaluate, head_start)).converged:
+    rough = subsample_fit(on_rows, n, start)
+    if rough is not None and (ascent := maximise(evaluate, rough.coef)).converged:
         return ascent
     return maximise(evaluate, start)

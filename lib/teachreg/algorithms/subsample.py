@@ -1,9 +1,10 @@
-"""A head start for Newton's method on large data: the fit to a random part of the rows.
+"""A head start for Newton's method on large data: fit a part of the rows, then follow the score.
 
 It only saves passes over all the rows. The estimate is still where Newton's method stops.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,38 +15,64 @@ MIN_ROWS = 20_000
 SHARE = 16
 MOST_SCORE_STEPS = 25
 
-LikelihoodOfRows = Callable[[Indices], Callable[[Vector], Likelihood]]
+Evaluate = Callable[[Vector], Likelihood]
+Score = Callable[[Vector], Vector]
 
 
-def subsample_start(likelihood_of: LikelihoodOfRows, n: int, start: Vector) -> Vector:
-    """The subsample's estimate, or `start` if it has none."""
-    ascent = subsample_fit(likelihood_of, n, start)
-    return start if ascent is None else ascent.coef
+def maximise_large(
+    newton_from: Callable[[Vector], Ascent], score_at: Score, rough: Ascent | None, start: Vector
+) -> Ascent:
+    """Newton's method from where the score leads a `rough` fit, or failing that from `start`."""
+    if rough is not None:
+        with np.errstate(all="ignore"):
+            ascent = newton_from(follow_the_score(score_at, rough))
+        # A far-out row that the subsample missed can make its estimate a hopeless start.
+        if ascent.converged:
+            return ascent
+    return newton_from(start)
 
 
-def subsample_fit(likelihood_of: LikelihoodOfRows, n: int, start: Vector) -> Ascent | None:
-    """Maximise the likelihood of one row in 16, kept in their order.
-
-    There is no fit if the rows are few, or have no clear maximum, as when they miss a rare level.
-    """
+def subsample_fit(
+    likelihood_of: Callable[[Indices], Evaluate], n: int, start: Vector
+) -> Ascent | None:
+    """The `rough_fit` to one row in 16, kept in their order. There is none if the rows are few."""
     if n < max(MIN_ROWS, 20 * SHARE * len(start)):
         return None
-    rows = np.arange(0, n - SHARE + 1, SHARE)
-    # One row drawn from each run of 16 serves sorted and periodic data alike.
-    rows += np.random.default_rng(0).integers(SHARE, size=len(rows))
+    return rough_fit(likelihood_of(one_in(SHARE, n)), start, SHARE)
+
+
+def one_in(share: int, n: int) -> Indices:
+    """One row drawn from each run of `share` rows, which serves sorted and periodic data alike."""
+    rows = np.arange(0, n - share + 1, share)
+    return rows + np.random.default_rng(0).integers(share, size=len(rows))
+
+
+def rough_fit(evaluate: Evaluate, start: Vector, share: int) -> Ascent | None:
+    """Maximise the likelihood of a subsample, and scale it up to stand for all the rows.
+
+    There is no fit if it has no clear maximum, as when the subsample misses a rare level.
+    """
     with np.errstate(all="ignore"):
-        ascent = maximise(likelihood_of(rows), start, tolerance=1e-5, max_iterations=9)
+        ascent = maximise(evaluate, start, tolerance=1e-5, max_iterations=9)
     # The way to a maximum at infinity is slow: it cannot meet this tolerance in nine steps.
-    return ascent if ascent.converged else None
+    return scaled(ascent, share) if ascent.converged else None
 
 
-def follow_the_score(score_at: Callable[[Vector], Vector], subsample: Ascent) -> Vector:
+def scaled(ascent: Ascent, factor: float) -> Ascent:
+    """The same ascent, had every row counted `factor` times."""
+    at = ascent.likelihood
+    history = (replace(it, log_likelihood=factor * it.log_likelihood) for it in ascent.history)
+    likelihood = Likelihood(factor * at.value, factor * at.score, factor * at.information)
+    return replace(ascent, likelihood=likelihood, history=tuple(history))
+
+
+def follow_the_score(score_at: Score, rough: Ascent) -> Vector:
     """Close in on the maximum for all the rows without their information, the costly part.
 
-    The subsample's information stands in for it, and the BFGS update corrects that by what each
+    The rough fit's information stands in for it, and the BFGS update corrects that by what each
     step shows of the curvature. We stop when progress ends, or one more step will do.
     """
-    coef, inverse = subsample.coef, subsample.covariance() / SHARE
+    coef, inverse = rough.coef, rough.covariance()
     score = score_at(coef)
     for _ in range(MOST_SCORE_STEPS):
         step = inverse @ score
@@ -54,8 +81,9 @@ def follow_the_score(score_at: Callable[[Vector], Vector], subsample: Ascent) ->
         if not progress < 1:
             break
         fall = score - after
-        turn = np.eye(len(coef)) - np.outer(step, fall) / (step @ fall)
-        inverse = turn @ inverse @ turn.T + np.outer(step, step) / (step @ fall)
+        curvature, expected = step @ fall, inverse @ fall
+        half = np.outer(step / curvature, step * (1 + fall @ expected / curvature) / 2 - expected)
+        inverse = inverse + half + half.T
         coef, score = coef + step, after
         if progress * (score @ inverse @ score) < 2e-15:
             return coef + inverse @ score
