@@ -3,11 +3,13 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
-from teachreg.algorithms.factorise import triangle
+from teachreg.algorithms import quantile_large
+from teachreg.algorithms.factorise import invert_triangle, triangle
 from teachreg.algorithms.interior_point import frisch_newton
 from teachreg.algorithms.quantile import check_loss, is_unique, nearest_rows, simplex
 from teachreg.algorithms.quantile_inference import profile_loss
 from teachreg.algorithms.quantile_large import fit_quantiles
+from teachreg.algorithms.quantile_newton import close_in
 
 
 def solve(X, y, tau):
@@ -117,3 +119,30 @@ def test_large_data_with_a_rare_level_are_solved_exactly(response):
     taus = [0.001, 0.5, 0.9]
     for tau, vertex in zip(taus, fit_quantiles(X, y, taus, triangle(X)), strict=True):
         assert_optimal(X, y, tau, vertex)
+
+
+def skewed_problem(n=20_000):
+    rng = np.random.default_rng(2)
+    X = np.c_[np.ones(n), rng.normal(size=(n, 3))]
+    return X, X[:, 1] + rng.exponential(size=n)
+
+
+def test_newton_steps_leave_few_rows_on_the_wrong_side():
+    X, y = skewed_problem()
+    whiten, exact = invert_triangle(triangle(X)), solve(X, y, 0.7).coef
+    guess = close_in(X, y, 0.7, exact + 0.1, whiten, np.linalg.norm(X @ whiten, axis=1))
+    assert guess.misplaced <= 20
+    assert np.count_nonzero((guess.e < 0) != (y < X @ exact)) <= 40
+
+
+@pytest.mark.parametrize("error", [0, 0.03, 0.3, 30])
+def test_a_pilot_of_any_quality_leads_to_the_plain_answer(error, monkeypatch):
+    X, y = skewed_problem()
+    plain = solve(X, y, 0.7)
+    monkeypatch.setattr(
+        quantile_large, "close_in", lambda *a: close_in(*a[:3], a[3] + error, *a[4:])
+    )
+    monkeypatch.setattr(quantile_large, "BAND", 1)
+    (vertex,) = fit_quantiles(X, y, [0.7], triangle(X))
+    assert set(vertex.basis) == set(plain.basis)
+    assert_allclose(vertex.dual, plain.dual, atol=1e-9)

@@ -1,31 +1,29 @@
 """Bring the simplex method close to its answer, so that it has few steps left to take.
 
 Only the side of the fit on which a row lies matters, not how far away it is. So, after Portnoy
-and Koenker, the rows that a pilot fit leaves far above are added into one row, and those far
-below into another. If none of them then changes side, the small problem has solved the large one.
+and Koenker, the rows that a good guess leaves far from the fit are added into one. If none of
+them then changes side, the small problem has solved the large one. The guess is the fit to a
+sample, improved by Newton steps.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from teachreg.algorithms.arrays import Indices, Matrix, Vector
-from teachreg.algorithms.blocks import row_blocks
+from teachreg.algorithms.arrays import Matrix, Vector
+from teachreg.algorithms.blocks import Block, row_blocks, take_rows
 from teachreg.algorithms.factorise import invert_triangle
 from teachreg.algorithms.interior_point import frisch_newton
-from teachreg.algorithms.quantile import (
-    Vertex,
-    check_loss,
-    fit_through,
-    nearest_rows,
-    sides_hold,
-    simplex,
-)
+from teachreg.algorithms.quantile import Vertex, fit_through, nearest_rows, sides_hold, simplex
+from teachreg.algorithms.quantile_newton import Guess, band, close_in
+from teachreg.algorithms.threads import across_cores
 
 # Up to about this many rows times coefficients, the simplex method is fastest alone.
 SIMPLEX_WORK = 20_000
-JITTER = 1e-6
+JITTER = 1e-8
 ROUGH, FINE = 1e-2, 1e-9
+# The band holds this many rows for each that is misplaced, and for each coefficient.
+BAND = 10
 
 
 def fit_quantiles(X: Matrix, y: Vector, taus: list[float], R: Matrix) -> list[Vertex]:
@@ -33,28 +31,27 @@ def fit_quantiles(X: Matrix, y: Vector, taus: list[float], R: Matrix) -> list[Ve
     n, p = X.shape
     whiten = invert_triangle(R)
     start = whiten @ (y @ X @ whiten)
-    pilot_size = int(np.sqrt(p) * n ** (2 / 3))
-    if n < max(3 * pilot_size, 4000):
+    if n < max(4000, 100 * p):
         return [_solve_whole(X, y, tau, start) for tau in taus]
-    leverage = np.concatenate([_square_lengths(block @ whiten) for _, block in row_blocks(X)])
+    # How far a change in the coefficients can move the fit at each row: the root of its leverage.
+    reach = np.concatenate(across_cores(lambda part: _lengths(part[1], whiten), row_blocks(X)))
     rng = np.random.default_rng(0)
-    # Rows of high leverage, such as those of a rare level, must be in the pilot's sample.
-    chance = np.minimum(pilot_size * (leverage / p + 1 / n) / 2, 1)
+    # About 3 sqrt(np) rows, among which must be those of high leverage, such as a rare level's.
+    chance = (reach**2 + p / n) * (1.5 * np.sqrt(n / p))
     sample = np.flatnonzero(rng.random(n) < chance)
-    sample_X = _rows(X, sample) / chance[sample, None]
+    chance, sample_X = np.minimum(chance[sample], 1), take_rows(X, sample)
     # Rows tied on the fit lie on neither side of it, so jitter gives each a side for the search.
-    jittered = y + JITTER * _spread(y[sample] - X[sample] @ start) * (rng.random(n) - 0.5)
-    reach = np.sqrt(leverage) + np.finfo(float).tiny
-    sample_y = jittered[sample] / chance[sample]
+    jittered = y + JITTER * _spread(y[sample] - sample_X @ start) * (rng.random(n) - 0.5)
+    weighted = sample_X / chance[:, None], jittered[sample] / chance
     # A rough pilot will do, unless it has to tell apart rows that only the jitter separates.
-    tolerance = ROUGH if len(np.unique(y[sample])) > 0.99 * len(sample) else FINE
-    vertices = []
-    for tau in taus:
-        pilot = frisch_newton(sample_X, sample_y, tau, start, tolerance)
-        band_size = int(pilot_size * (0.2 + 1.8 * np.sqrt(tau * (1 - tau))))
-        near = _solve_in_band(X, jittered, tau, pilot, reach, band_size)
-        vertices.append(_without_jitter(X, y, tau, near))
-    return vertices
+    tolerance = ROUGH if len(np.unique(y[sample])) > 0.99 * len(sample) else JITTER * ROUGH
+
+    def fit(tau: float) -> Vertex:
+        pilot = frisch_newton(*weighted, tau, start, tolerance)
+        guess = close_in(X, jittered, tau, pilot, whiten, reach)
+        return _solve_in_band(X, jittered, tau, guess, reach)
+
+    return [_without_jitter(X, y, tau, fit(tau)) for tau in taus]
 
 
 def _solve_whole(X: Matrix, y: Vector, tau: float, start: Vector) -> Vertex:
@@ -64,38 +61,37 @@ def _solve_whole(X: Matrix, y: Vector, tau: float, start: Vector) -> Vertex:
     return simplex(X, y, tau, nearest_rows(X, y - X @ start))
 
 
-def _solve_in_band(
-    X: Matrix, y: Vector, tau: float, coef: Vector, reach: Vector, size: int
-) -> Vertex:
-    """Keep the `size` rows nearest to the fit, relative to how far it can move at each."""
-    e = y - X @ coef
-    distance = np.abs(e) / reach
+def _solve_in_band(X: Matrix, y: Vector, tau: float, guess: Guess, reach: Vector) -> Vertex:
+    """Keep the rows nearest to the guess, relative to how far the fit can move at each."""
+    distance, below = np.abs(guess.e) / reach, guess.e < 0
+    dual = np.subtract(tau, below)
+    # One last row, with this dual value, pulls on the fit as all the rows outside the band do.
+    pull = tau if tau > 0.5 else tau - 1
+    size = BAND * (int(guess.misplaced) + X.shape[1])
     while size < len(y) / 2:
-        kept = distance <= np.partition(distance, size)[size]
-        basis = None
+        rows, basis = band(distance, size), None
         for _ in range(5):
-            rows = np.flatnonzero(kept)
-            sides = np.array([(e >= 0) & ~kept, (e < 0) & ~kept], dtype=float)
-            small = np.concatenate([_rows(X, rows).T, (sides @ X).T], axis=1).T
-            small_y = np.r_[y[rows], sides @ y]
+            kept = take_rows(X, rows)
+            small = np.column_stack([kept.T, (guess.score - dual[rows] @ kept) / pull]).T
+            small_y = np.r_[y[rows], (dual @ y - dual[rows] @ y[rows]) / pull]
             try:
                 if basis is None:
-                    vertex = _solve_whole(small, small_y, tau, coef)
+                    vertex = _solve_whole(small, small_y, tau, guess.coef)
                 else:
                     vertex = simplex(small, small_y, tau, np.searchsorted(rows, basis))
             except np.linalg.LinAlgError:
                 break  # The band holds no row that bears on some coefficient.
-            crossed = ((y < X @ vertex.coef) != (e < 0)) & ~kept
+            crossed = (y < X @ vertex.coef) != below
+            crossed[rows] = False
             basis = rows[vertex.basis] if vertex.basis.max() < len(rows) else None
-            if basis is not None and not crossed.any():
-                dual = np.subtract(tau, e < 0)
-                dual[rows] = vertex.dual[: len(rows)]
+            if basis is not None and vertex.dual[-1] == pull and not crossed.any():
+                dual[rows] = vertex.dual[:-1]
                 return replace(vertex, basis=basis, dual=dual)
-            if np.count_nonzero(crossed) > size:
+            if not 0 < np.count_nonzero(crossed) <= size:
                 break
-            kept |= crossed
-        size *= 2
-    return _solve_whole(X, y, tau, coef)
+            rows = np.union1d(rows, np.flatnonzero(crossed))
+        size *= 3
+    return _solve_whole(X, y, tau, guess.coef)
 
 
 def _without_jitter(X: Matrix, y: Vector, tau: float, near: Vertex) -> Vertex:
@@ -104,16 +100,14 @@ def _without_jitter(X: Matrix, y: Vector, tau: float, near: Vertex) -> Vertex:
     e = y - X @ vertex.coef
     if not (near.converged and sides_hold(X, e, vertex)):
         return simplex(X, y, tau, near.basis)
-    losses = np.subtract(near.losses, near.losses[-1]) + check_loss(e, tau).sum()
+    losses = np.subtract(near.losses, near.losses[-1]) + vertex.dual @ e
     return replace(vertex, losses=tuple(losses))
 
 
-def _rows(X: Matrix, rows: Indices) -> Matrix:
-    return X.T.take(rows, axis=1).T
-
-
-def _square_lengths(A: Matrix) -> Vector:
-    return np.einsum("ij,ij->i", A, A)
+def _lengths(X: Block, whiten: Matrix) -> Vector:
+    """The length of each row of X @ whiten, kept above zero."""
+    whitened = whiten.T @ X.T
+    return np.sqrt(np.einsum("ij,ij->j", whitened, whitened)) + 1e-100
 
 
 def _spread(e: Vector) -> float:
