@@ -1,6 +1,7 @@
 """Who uses the processor's cores: the linear algebra libraries, or our own blocks of rows."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -31,24 +32,48 @@ def one_thread() -> Iterator[None]:
 
 
 def across_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`function` of each item, in order. Each core takes a run of the items."""
-    threads = min(_libraries()[1], len(items) // 2) if len(items) > 3 else 1
-    if threads == 1:
+    """`function` of each item, in order."""
+    if len(items) < 2 or (cores := _libraries()[1]) == 1:
         return [function(item) for item in items]
+    threads, waiting, results = min(cores, len(items)), deque(enumerate(items)), {}
 
-    def run(share: int) -> list[Result]:
-        first, end = (len(items) * k // threads for k in (share, share + 1))
-        return [function(item) for item in items[first:end]]
+    def work(thread: int) -> None:
+        # From opposite ends, threads seldom write to the same page of memory.
+        take = waiting.pop if thread % 2 else waiting.popleft
+        while True:
+            try:
+                place, item = take()
+            except IndexError:
+                return
+            results[place] = function(item)
 
-    with one_thread(), ThreadPoolExecutor(threads - 1) as pool:
+    with one_thread():
         # The context carries NumPy's error settings into the other threads.
-        others = [pool.submit(copy_context().run, run, share) for share in range(1, threads)]
-        return run(0) + [result for other in others for result in other.result()]
+        others = [_pool(cores).submit(copy_context().run, work, k) for k in range(1, threads)]
+        try:
+            work(0)
+        finally:
+            waiting.clear()  # After an error or an interruption, the others stop too.
+            # A thread that is busy elsewhere has taken no item, and is not waited for.
+            for other in [other for other in others if not other.cancel()]:
+                other.result()
+    return [results[place] for place in range(len(items))]
 
 
 def sum_across_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Result:
     """The results added in order, so that rounding does not depend on the number of cores."""
+    if len(items) == 1:
+        return function(items[0])
     return reduce(add, across_cores(function, items))
+
+
+@cache
+def _pool(cores: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(cores - 1, thread_name_prefix="teachreg")
+
+
+if hasattr(os, "register_at_fork"):  # A forked process has none of its parent's threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 @cache
