@@ -3,10 +3,12 @@
 SciPy's own wrappers check their input for longer than a small factorisation takes.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.linalg import lapack
 
-from teachreg.algorithms.arrays import Matrix, Vector
+from teachreg.algorithms.arrays import Mask, Matrix, Vector
 from teachreg.algorithms.blocks import gram, row_slices
 from teachreg.algorithms.threads import across_cores
 
@@ -18,7 +20,12 @@ def qr(X: Matrix) -> tuple[Matrix, Matrix]:
     """X = QR, with orthonormal columns in Q and R upper triangular. X is no wider than tall."""
     packed, reflectors, _, _ = lapack.dgeqrf(X, lwork=64 * X.shape[1])
     Q = lapack.dorgqr(packed, reflectors, lwork=64 * X.shape[1])[0]
-    return Q, np.triu(packed[: X.shape[1]])
+    return Q, np.where(_upper(X.shape[1]), packed[: X.shape[1]], 0.0)
+
+
+@lru_cache(maxsize=8)
+def _upper(size: int) -> Mask:
+    return ~np.tri(size, k=-1, dtype=bool)
 
 
 def back_substitute(R: Matrix, z: Vector) -> Vector:
@@ -35,7 +42,7 @@ def safe_cholesky(products: Matrix) -> Matrix | None:
     """R with R'R = products, or None where going through the Gram matrix would cost accuracy."""
     R, failed = lapack.dpotrf(products)
     squares = products.diagonal()
-    if failed or not 1e-200 < squares.min() <= squares.max() < 1e200:
+    if failed or not all(1e-200 < square < 1e200 for square in squares.tolist()):
         return None
     inverse = invert_triangle(R)
     inflation = squares * (inverse * inverse).sum(axis=1)

@@ -4,31 +4,26 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
-import numpy as np
-
 from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.blocks import row_blocks
 from teachreg.algorithms.families import Family
 from teachreg.algorithms.irls import Sample, flat_start, glm_likelihood, irls
-from teachreg.algorithms.newton import Ascent
-from teachreg.algorithms.subsample import follow_the_score, subsample_fit
+from teachreg.algorithms.newton import Ascent, Likelihood
+from teachreg.algorithms.subsample import maximise_large, subsample_fit
 from teachreg.algorithms.threads import one_thread, sum_across_cores
 
 
 def fit_glm(sample: Sample, family: Family) -> Ascent:
     """Maximise the likelihood. On small data this is plain IRLS from the flat start."""
     blocks, start = in_blocks(sample), flat_start(sample, family)
-    subsample = subsample_fit(
-        lambda rows: partial(glm_likelihood, sample.take(rows), family), len(sample.y), start
+    rough = subsample_fit(
+        lambda rows: partial(_likelihood, in_blocks(sample.take(rows)), family),
+        len(sample.y),
+        start,
     )
-    if subsample is not None:
-        with np.errstate(all="ignore"):
-            close = follow_the_score(partial(_score, blocks, family), subsample)
-            ascent = irls(blocks, family, close)
-        # A far-out row that the subsample missed can make its estimate a hopeless start.
-        if ascent.converged:
-            return ascent
-    return irls(blocks, family, start)
+    return maximise_large(
+        partial(irls, blocks, family), partial(_score, blocks, family), rough, start
+    )
 
 
 def in_blocks(sample: Sample) -> list[Sample]:
@@ -41,6 +36,10 @@ def in_blocks(sample: Sample) -> list[Sample]:
 def threads_for(X: Matrix) -> AbstractContextManager[None]:
     """One thread for hundreds of small products. Tiny ones use no more, and wide ones gain."""
     return one_thread() if X.size > 5000 and X.shape[1] < 300 else nullcontext()
+
+
+def _likelihood(blocks: Sequence[Sample], family: Family, coef: Vector) -> Likelihood:
+    return sum_across_cores(lambda block: glm_likelihood(block, family, coef), blocks)
 
 
 def _score(blocks: Sequence[Sample], family: Family, coef: Vector) -> Vector:

@@ -1,14 +1,16 @@
 """What surrounds `least_squares` in a fit: weights, a short cut for many rows, and refinement."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.basis import Basis
-from teachreg.algorithms.blocks import gram
+from teachreg.algorithms.blocks import column_sums, row_sums, weighted_gram
 from teachreg.algorithms.factorise import safe_cholesky
+from teachreg.algorithms.inference import standard_errors
 from teachreg.algorithms.least_squares import least_squares, unscaled_covariance
 from teachreg.algorithms.refinement import refine
 
@@ -25,6 +27,7 @@ class LinearSolution:
     R: Matrix
     unscaled: Matrix
     residuals: Vector
+    sse: float
 
 
 def solve_linear(
@@ -33,18 +36,17 @@ def solve_linear(
     """Minimise the sum of w_i (y_i - x_i'beta)^2."""
     level = y.sum() / len(y) if has_intercept else 0.0
     centred = y - level
-    Z, z = weighted(basis.Z, weights), weighted(centred, weights)
-    if Z.size > LARGE:
-        Z, z = _condensed(Z, z, basis.R if weights is None else safe_cholesky(gram(Z)))
-    solved = least_squares(Z, z)
-    residuals = centred - basis.Z @ solved.beta
-    working = solved.beta
+    solved = least_squares(*_equivalent_problem(basis, centred, weights))
+    residuals = np.subtract(centred, row_sums(basis.Z, solved.beta), out=centred)
+    working, unscaled = solved.beta, unscaled_covariance(solved.R)
     working[0] += level
-    unscaled = unscaled_covariance(solved.R)
-    beta = basis.T @ working
-    if _digits_in_doubt(basis, working, beta, residuals):
-        beta, residuals = refine(X, y, weights, basis, unscaled, beta, residuals)
-    return LinearSolution(beta, working, solved.R, unscaled, residuals)
+    solution = LinearSolution(
+        basis.T.dot(working), working, solved.R, unscaled, residuals, _sse(residuals, weights)
+    )
+    if not _digits_in_doubt(solution, basis):
+        return solution
+    beta, residuals = refine(X, y, weights, basis, unscaled, solution.beta, residuals)
+    return replace(solution, beta=beta, residuals=residuals, sse=_sse(residuals, weights))
 
 
 def weighted(rows: Matrix, weights: Vector | None) -> Matrix:
@@ -52,22 +54,33 @@ def weighted(rows: Matrix, weights: Vector | None) -> Matrix:
     return rows if weights is None else (rows.T * np.sqrt(weights)).T
 
 
-def _condensed(Z: Matrix, z: Vector, R: Matrix | None) -> tuple[Matrix, Vector]:
-    """A square problem with the same normal equations, given R with R'R = Z'Z."""
-    return (Z, z) if R is None else (R, solve_triangular(R, Z.T @ z, trans="T"))
+def _equivalent_problem(basis: Basis, y: Vector, weights: Vector | None) -> tuple[Matrix, Vector]:
+    """Unweighted rows with the same normal equations. Many rows give way to R, as R'R = Z'WZ."""
+    Z = basis.Z
+    if Z.size > LARGE:
+        R = basis.R if weights is None else safe_cholesky(weighted_gram(Z, weights))
+        if R is not None:
+            totals = column_sums(Z, y if weights is None else weights * y)
+            return R, solve_triangular(R, totals, trans="T")
+    return weighted(Z, weights), weighted(y, weights)
 
 
-def _digits_in_doubt(basis: Basis, working: Vector, beta: Vector, residuals: Vector) -> bool:
+def _sse(residuals: Vector, weights: Vector | None) -> float:
+    e = weighted(residuals, weights)
+    return float(e.dot(e))
+
+
+def _digits_in_doubt(solution: LinearSolution, basis: Basis) -> bool:
     """Whether rounding may have reached the twelfth digit of a coefficient."""
     small = basis.Z.size <= LARGE
     if small and basis.shear is not None:
         return True
-    unscaled = unscaled_covariance(basis.R)
-    lengths = np.sqrt((basis.R * basis.R).sum(axis=0))
-    sensitivity = np.sqrt(((basis.T @ unscaled) * basis.T).sum(axis=1))
-    condition = lengths @ np.sqrt(unscaled.diagonal())
-    misfit = np.sqrt(residuals @ residuals)
-    error = EPSILON * (np.abs(working) @ lengths + condition * misfit)
-    doubtful = error * sensitivity > 1e-12 * np.abs(beta)
+    lengths = np.sqrt(solution.R.T.dot(solution.R).diagonal())
+    sensitivity, misfit = np.sqrt(solution.unscaled.diagonal()), math.sqrt(solution.sse)
+    error = EPSILON * lengths.dot(np.abs(solution.working) + misfit * sensitivity)
     # On many rows refinement is slow, so it must also matter beside the standard errors.
-    return bool(doubtful.any() and (small or error > 1e-6 * misfit / np.sqrt(len(residuals))))
+    if not small and error <= 1e-6 * misfit / math.sqrt(len(basis.Z)):
+        return False
+    if basis.shear is not None:
+        sensitivity = standard_errors(basis.T, solution.unscaled)
+    return bool(np.count_nonzero(1e12 * error * sensitivity > np.abs(solution.beta)))

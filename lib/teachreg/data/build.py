@@ -12,23 +12,23 @@ import pandas as pd
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
 from teachreg.algorithms.blocks import take_rows
 from teachreg.data.coder import FormulaCoder, read_offset, read_strata
-from teachreg.data.design import Design, Origin, Response, ResponseKind
+from teachreg.data.design import Design, Origin, ResponseKind
 from teachreg.data.formula.evaluation import Scope
 from teachreg.data.formula.syntax import Node
 from teachreg.data.formula.terms import Formula, additive_formula, read_formula
 from teachreg.data.layout import evaluate_atoms, fill, plain_layout, plan
-from teachreg.data.response import read_response
+from teachreg.data.response import read_response, refuse_constant
+from teachreg.data.small_arrays import are_small_arrays, refilled
 from teachreg.data.tables import (
     SOURCE,
     Table,
     as_frame,
-    doubtful_columns,
     frame_table,
     incomplete_rows,
     predictor_table,
 )
 from teachreg.data.values import Variable, as_numbers, missing_in, read_variable, take
-from teachreg.data.wording import label, listing, name_rows
+from teachreg.data.wording import listing, name_rows
 from teachreg.errors import DataError
 
 WEIGHTS = "weights="  # their key among the variables, and their name in messages
@@ -67,12 +67,19 @@ def build_design(
     allow: tuple[str, ...] = ("offset",),
     intercept: Literal["optional", "required"] = "optional",
     all_levels: bool = False,
+    any_order: bool = False,
 ) -> Design:
     """Check the user's data and turn them into numbers. `formula` and `data` may be X and y.
 
     `allow` lists which of offset() and strata() the method takes, and `all_levels` gives every
-    level of every factor a column. Rank and too few rows are left to the method.
+    level of every factor a column. `any_order` is for a method that passes over X so seldom that
+    storing it by columns would not pay. Rank and too few rows are left to the method.
     """
+    is_plain = weights is None and event is None and response != "survival"
+    if is_plain and are_small_arrays(formula, data):
+        blank = blank_design(*formula.shape, response)
+        if (design := refilled(blank, formula, data, response)) is not None:
+            return design
     has_formula = isinstance(formula, str)
     variables: dict[str, Variable]
     if has_formula:
@@ -81,10 +88,11 @@ def build_design(
     else:
         table, model, variables = read_arrays(formula, data, response)
     check_formula(model, allow, intercept)
-    rows, missing, gaps = complete_rows(table, model, variables, weights)
+    rows, missing, gaps = complete_rows(table, model, variables, weights, any_order)
     complete = rows.positions
     if rows.weights is not None and not rows.weights.all():
         rows = rows.without(rows.weights == 0)
+    rows.variables.update({name: own(rows.variables[name]) for name in model.response.variables})
     scope = Scope(rows.variables, rows.index, {})
     outcome = read_response(response, model.response, scope, event, rows.weights)
     if outcome.trials is not None and not outcome.trials.all():
@@ -103,7 +111,11 @@ def build_design(
         layout, X = plain_layout(model), rows.X
     strata = read_strata(model, scope)
     strata_levels = strata.levels if strata else ()
-    held = {k: own(v) for k, v in rows.variables.items() if k not in layout.plain}
+    held = {
+        name: values if name in model.response.variables else own(values)
+        for name, values in rows.variables.items()
+        if name not in layout.plain
+    }
     kinds: dict[str, Any] = {
         name: take(v, NO_ROWS) for name, v in held.items() if not isinstance(v, np.ndarray)
     }
@@ -134,6 +146,12 @@ def build_design(
         given_index=table.index if table.has_labels else None,
         origin=read_origin(table, gaps, weights, event),
     )
+
+
+@lru_cache(maxsize=16)
+def blank_design(n: int, width: int, response: ResponseKind) -> Design:
+    """All that arrays of this shape have in common."""
+    return build_design(np.zeros((n, width)), [row % 2 for row in range(n)], response=response)
 
 
 def read_arrays(X: Any, y: Any, kind: ResponseKind) -> tuple[Table, Formula, dict[str, Variable]]:
@@ -182,18 +200,19 @@ def check_formula(model: Formula, allow: tuple[str, ...], intercept: str) -> Non
 
 
 def complete_rows(
-    table: Table, model: Formula, variables: dict[str, Variable], weights: Any
+    table: Table, model: Formula, variables: dict[str, Variable], weights: Any, any_order: bool
 ) -> tuple[Rows, Mask | None, dict[str, int]]:
     """The rows with no missing value, a mask of any others, and each variable's count of gaps."""
     if len(table.index) == 0:
         raise DataError("The data have no rows.")
-    X = None
+    X: Matrix | None = None
+    doubtful: dict[str, Variable] = {}
     if model.plain_names is not None:
-        X = table.numeric_matrix(model.plain_names, model.has_intercept)
+        X, doubtful = table.numeric_matrix(model.plain_names, model.has_intercept, any_order)
     for name in model.outside_terms + (model.predictors if X is None else ()):
         if name not in variables:
             variables[name] = table.variable(name)
-    checked = variables | ({} if X is None else doubtful_columns(X, plain_layout(model).plain))
+    checked = variables | doubtful
     if weights is not None:
         weights = checked[WEIGHTS] = read_weights(weights, table)
     rows = Rows(X, variables, weights, table.index, np.arange(len(table.index)))
@@ -240,17 +259,6 @@ def nothing_left(gaps: dict[str, int]) -> DataError:
         f"No rows are left, since each has a missing value: {listing(worst)}. "
         "Leave the emptiest columns out of the model."
     )
-
-
-def refuse_constant(response: Response) -> None:
-    values = response.values
-    if len(values) == 1:
-        raise DataError("Too few rows: only one is left to fit.")
-    if values[0] == values[-1] and values.min() == values.max():
-        raise DataError(
-            f"{response.name} is constant: it is {label(values[0])} in every row used, "
-            "so there is no variation to explain."
-        )
 
 
 def own(variable: Variable) -> Variable:

@@ -23,7 +23,6 @@ from teachreg.data.layout import (
 from teachreg.data.tables import (
     Table,
     as_frame,
-    doubtful_columns,
     frame_table,
     incomplete_rows,
     match_labels,
@@ -56,11 +55,12 @@ class FormulaCoder:
     def code(self, new: Any) -> NewRows:
         formula, table = self.formula, self.table(new)
         check_size(len(table.index), len(self.layout.names))
-        X = None
+        X: Matrix | None = None
+        doubtful: dict[str, Variable] = {}
         if self.is_plain and not (formula.offsets or formula.strata):
-            X = table.numeric_matrix(formula.plain_names or (), formula.has_intercept)
+            X, doubtful = table.numeric_matrix(formula.plain_names or (), formula.has_intercept)
         variables = {k: table.variable(k) for k in (formula.predictors if X is None else ())}
-        missing = incomplete_rows(variables | doubtful_columns(X, self.layout.plain), table.index)
+        missing = incomplete_rows(variables | doubtful, table.index)
         index, complete = table.index, np.ones(len(table.index), dtype=bool)
         if missing is not None:
             index, complete = index[~missing], ~missing

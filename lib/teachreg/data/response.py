@@ -54,7 +54,18 @@ def measurements(node: Node, scope: Scope) -> Vector:
             "but this method needs numbers. Use tr.logistic for two categories, tr.ordinal for "
             "ordered ones, or tr.multinomial."
         )
-    return scope.column(node).copy()
+    return scope.column(node)
+
+
+def refuse_constant(response: Response) -> None:
+    values = response.values
+    if len(values) == 1:
+        raise DataError("Too few rows: only one is left to fit.")
+    if values[0] == values[-1] and values.min() == values.max():
+        raise DataError(
+            f"{response.name} is constant: it is {label(values[0])} in every row used, "
+            "so there is no variation to explain."
+        )
 
 
 def counts(values: Vector, name: str, scope: Scope) -> Vector:
@@ -159,7 +170,7 @@ def shares(node: Node, scope: Scope, values: Vector, weights: Vector | None) -> 
     if weights is not None:
         both = np.concatenate([weights, weights * values])
         if np.abs(both - np.rint(both)).max() <= ROUNDING * max(weights.max(), 1):
-            return Response(other_part(node), values.copy(), ("failure", "success"), weights)
+            return Response(other_part(node), values, ("failure", "success"), weights)
     raise DataError(
         f"{node.text} holds proportions, as in {name_rows(scope.index, values % 1 != 0)}, and the "
         "counts behind them are needed. Write cbind(successes, failures), or give each row's "
@@ -177,7 +188,7 @@ def survival(node: Node, scope: Scope, event: Any) -> Response:
         )
     value = scope.value(sides[0])
     is_duration = isinstance(value, Times) and not value.are_dates
-    times = (value.days if is_duration else scope.column(sides[0])).copy()
+    times = value.days if is_duration else scope.column(sides[0])
     if (negative := times < 0).any():
         raise DataError(
             f"{sides[0].text} is negative in {name_rows(scope.index, negative)}, but follow-up "

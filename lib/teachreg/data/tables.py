@@ -8,15 +8,13 @@ import numpy as np
 import pandas as pd
 
 from teachreg.algorithms.arrays import Indices, Mask, Matrix
-from teachreg.algorithms.threads import across_cores
+from teachreg.data.copying import TALL, copy_cells, copy_columns
 from teachreg.data.layout import check_size
 from teachreg.data.values import Variable, all_finite, missing_in, read_variable
 from teachreg.data.wording import name_rows, unknown_column
 from teachreg.errors import DataError
 
 SOURCE = "teachreg_source"  # the key in a frame's attrs that says how to read it again
-BLOCK_CELLS = 32_768  # a block of rows that stays in the processor's cache while it is transposed
-TALL = 20_000  # from here on, a second copy costs more than fetching columns one by one
 
 
 class Table:
@@ -53,24 +51,28 @@ class Table:
     def series(self, j: int) -> pd.Series:
         return self.cells.iloc[:, j]
 
-    def numeric_matrix(self, names: Sequence[str], intercept: bool) -> Matrix | None:
-        """A copy of these columns after a column of ones, or None unless all are plain numbers."""
-        n, first = len(self.cells), int(intercept)
+    def numeric_matrix(
+        self, names: Sequence[str], intercept: bool, any_order: bool = False
+    ) -> tuple[Matrix | None, dict[str, Variable]]:
+        """A copy of these columns after a column of ones, or None unless all are plain numbers.
+
+        If any value is missing or infinite, the copy's columns come with it, for a closer look.
+        """
+        n = len(self.cells)
         whole = names == self.names and not self.is_frame
         places = [] if whole else [self.place(name) for name in names]
         types = set(self.cells.dtypes.to_numpy()[places]) if self.is_frame else [self.cells.dtype]
         if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in types):
-            return None
-        check_size(n, first + len(names))
-        X = np.empty((n, first + len(names)), order="F")
-        X[:, :first] = 1
+            return None, {}
+        check_size(n, intercept + len(names))
         if not self.is_frame:
-            copy_in_blocks(self.cells if whole else self.cells[:, places], X[:, first:])
+            cells = self.cells if whole else self.cells[:, places]
+            X, finite = copy_cells(cells, intercept, any_order)
         elif n < TALL:
-            copy_in_blocks(self.cells.take(places, axis=1).to_numpy(), X[:, first:])
+            X, finite = copy_cells(self.cells.take(places, axis=1).to_numpy(), intercept, False)
         else:
-            copy_columns([self.series(place).to_numpy() for place in places], X[:, first:])
-        return X
+            X, finite = copy_columns([self.series(j).to_numpy() for j in places], n, intercept)
+        return X, {} if finite else dict(zip(names, X.T[int(intercept) :], strict=True))
 
     def line_up(self, given: Any, argument: str) -> Any:
         """Values for each row, as pandas or NumPy holds them, in this table's row order."""
@@ -162,23 +164,6 @@ def match_labels(labels: pd.Index, wanted: pd.Index, argument: str) -> Indices:
     return places
 
 
-def copy_in_blocks(source: np.ndarray, target: Matrix) -> None:
-    def copy(rows: slice) -> None:
-        target[rows] = source[rows]
-
-    if source.size <= BLOCK_CELLS:
-        target[...] = source
-    elif source.flags.f_contiguous and len(source) >= TALL:
-        copy_columns(list(source.T), target)
-    else:
-        step = max(BLOCK_CELLS // source.shape[1], 64)
-        across_cores(copy, [slice(start, start + step) for start in range(0, len(source), step)])
-
-
-def copy_columns(columns: list[np.ndarray], target: Matrix) -> None:
-    across_cores(lambda j: np.copyto(target[:, j], columns[j]), range(len(columns)))
-
-
 def incomplete_rows(variables: Mapping[str, Variable], index: pd.Index) -> Mask | None:
     """The rows with a missing value, or None. An infinite value in another row is refused."""
     doubtful = {
@@ -198,10 +183,3 @@ def incomplete_rows(variables: Mapping[str, Variable], index: pd.Index) -> Mask 
                 "Correct those values, or set them to NaN to leave the rows out."
             )
     return missing if missing.any() else None
-
-
-def doubtful_columns(X: Matrix | None, columns: Mapping[str, int]) -> dict[str, Variable]:
-    """The named columns of X, if it has a value that is missing or infinite."""
-    if X is None or all_finite(X):
-        return {}
-    return {name: X[:, j] for name, j in columns.items()}

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from teachreg.algorithms.arrays import Indices, Mask, Vector
-from teachreg.algorithms.threads import across_cores
 from teachreg.data.wording import label, listing
 from teachreg.errors import DataError
 
@@ -156,6 +155,10 @@ def as_factor(value: Any, name: str) -> Factor:
         raise DataError(f"{name} must be a single column to serve as categories.")
     if value.dtype == bool:
         return Factor(value.astype(np.intp), (False, True))
+    if len(value) > 1000 and value.min() >= 0 and value.max() < 100:
+        codes = value.astype(np.intp)
+        if (codes == value).all():  # Small whole numbers are their own codes.
+            return Factor(codes, tuple(range(codes.max() + 1))).without_unused_levels()
     codes, numbers = pd.factorize(value, sort=True)
     return Factor(codes, tuple(int(x) if x.is_integer() else x for x in numbers.tolist()))
 
@@ -228,9 +231,7 @@ def refuse_extreme_units(size: float, name: str, limit: float) -> None:
 
 def all_finite(numbers: np.ndarray) -> bool:
     """Whether there is no NaN or infinity."""
-    flat = numbers.ravel(order="K")
-    pieces = [flat[start : start + 2**18] for start in range(0, len(flat), 2**18)]
-    return all(across_cores(lambda piece: np.isfinite(piece).all(), pieces))
+    return bool(np.isfinite(numbers).all())
 
 
 def missing_in(variable: Variable) -> Mask:

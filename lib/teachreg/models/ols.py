@@ -54,7 +54,7 @@ def ols(formula: Any, data: Any, *, weights: Any = None) -> "LinearFit":
         weights: A column's name, or a value for each row. They are precision weights: row i has
             error variance sigma^2 / w_i. Rows of weight zero are left out.
     """
-    return _fit(build_design(formula, data, weights=weights))
+    return _fit(build_design(formula, data, weights=weights, any_order=True))
 
 
 def _fit(design: Design) -> "LinearFit":
@@ -62,8 +62,7 @@ def _fit(design: Design) -> "LinearFit":
     solution = solve_linear(
         design.X, design.net_response, design.weights, basis, design.has_intercept
     )
-    e = weighted(solution.residuals, design.weights)
-    covariance = solution.unscaled * (e @ e / (len(e) - basis.rank))
+    covariance = solution.unscaled * (solution.sse / (len(design.X) - basis.rank))
     beta = (
         np.where(basis.T.any(axis=1), solution.beta, np.nan)
         if basis.redundancies
@@ -198,7 +197,7 @@ class LinearFit(LinearPredictorFit):
     @cached_property
     def linearised(self) -> Linearised:
         e = weighted(self.solution.residuals, self.design.weights)
-        mse = float(e @ e / self.df_residual)
+        mse = self.solution.sse / self.df_residual
         return Linearised(self.design, self.basis, self.design.weights, e, mse)
 
     @property
