@@ -11,6 +11,7 @@ from teachreg.algorithms.ordinal import (
     ordinal_likelihood,
     separate_slopes_score,
 )
+from teachreg.algorithms.scores import multinomial_score, ordinal_score
 
 
 def sample(K, n=50):
@@ -37,10 +38,13 @@ def test_ordinal_likelihood_follows_its_definition(K):
     assert_allclose(class_probabilities(zeta, X @ beta), pi)
     assert_allclose(ordinal_likelihood(coef, X, y, w).value, w @ np.log(pi[np.arange(50), y]))
     assert_derivatives(lambda c: ordinal_likelihood(c, X, y, w), coef)
+    data = X, y, w, X[::-1, 0]
+    assert_allclose(ordinal_score(coef, *data), ordinal_likelihood(coef, *data).score)
 
 
 def test_thresholds_out_of_order_are_impossible():
     assert ordinal_likelihood(np.array([1.0, 0, 0, 0]), *sample(3)).value == -np.inf
+    assert np.isnan(ordinal_score(np.array([1.0, 0, 0, 0]), *sample(3), np.zeros(50))).all()
 
 
 def test_class_probabilities_keep_their_digits_in_the_upper_tail():
@@ -55,6 +59,7 @@ def test_multinomial_likelihood_follows_its_definition(K):
     pi = softmax(X @ np.append([0, 0], coef).reshape(K, 2).T, axis=1)
     assert_allclose(multinomial_likelihood(coef, X, y).value, np.log(pi[np.arange(50), y]).sum())
     assert_derivatives(lambda c: multinomial_likelihood(c, X, y), coef)
+    assert_allclose(multinomial_score(coef, X, y), multinomial_likelihood(coef, X, y).score)
 
 
 def test_separate_slopes_score_follows_its_definition():

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logsumexp
 
 from teachreg.algorithms.concordance import concordance, count_lower_before
@@ -8,6 +8,7 @@ from teachreg.algorithms.cox import cox_likelihood, martingale_residuals, schoen
 from teachreg.algorithms.likelihood_fits import fit_cox
 from teachreg.algorithms.newton import maximise
 from teachreg.algorithms.risk_sets import merge_near_ties, risk_sets
+from teachreg.algorithms.scores import cox_score
 
 
 def sample(seed, n=40):
@@ -57,13 +58,54 @@ def test_residuals_balance_at_the_estimate(seed):
     assert_allclose(schoenfeld_residuals(eta, X, risk).sum(axis=0), 0, atol=1e-10)
 
 
-def test_the_head_start_does_not_change_the_estimate():
-    X, time, events, strata = sample(4, n=21_000)
-    risk, offset = risk_sets(time * np.exp(X[:, 0]).round(), events, strata), np.zeros(len(X))
+@pytest.mark.parametrize("ties", ["efron", "breslow"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_score_alone_is_that_of_the_whole_likelihood(seed, ties):
+    X, time, events, strata = sample(seed)
+    risk, beta, offset = risk_sets(time, events, strata, ties), np.array([0.5, -0.3]), X[::-1, 0]
+    blocks = [(rows, X[rows]) for rows in (slice(15), slice(15, None))]
+    whole = cox_likelihood(beta, X, offset, risk)
+    assert_allclose(cox_score(beta, blocks, offset, risk), whole.score)
+
+
+@pytest.mark.parametrize("share_of_events", [0.005, 0.1, 0.6, 1])
+@pytest.mark.parametrize("seed", [3, 4])
+def test_the_head_start_leaves_newton_one_step_to_the_same_estimate(seed, share_of_events):
+    X, time, _, strata = sample(seed, n=31_000)
+    events = np.random.default_rng(0).random(len(X)) < share_of_events
+    risk, offset = risk_sets(time * np.exp(X[:, 0]).round(), events, strata), X[::-1, 0] / 4
     ascent = fit_cox(X, offset, risk)
     plain = maximise(lambda beta: cox_likelihood(beta, X, offset, risk), np.zeros(2))
-    assert ascent.history[0].coef.any()
+    assert len(ascent.history) <= 2 < len(plain.history)
     assert_allclose(ascent.coef, plain.coef, atol=1e-12)
+    assert_allclose(ascent.covariance(), plain.covariance(), rtol=1e-6)
+
+
+def test_a_subsample_with_no_maximum_leaves_the_plain_path():
+    X, time, events, _ = sample(3, n=21_000)
+    X[:, 1] = np.arange(len(X)) < 3
+    events[:3], time[:3] = True, 2
+    ascent = fit_cox(X, np.zeros(len(X)), risk_sets(time, events))
+    assert ascent.converged
+    assert not ascent.history[0].coef.any()
+
+
+@pytest.mark.parametrize("n", [32_000, 32_005])
+def test_long_running_sums_are_plain_running_sums(n):
+    risk = risk_sets(np.arange(n, dtype=float), np.ones(n, bool))
+    values = np.random.default_rng(0).lognormal(0, 10, n)
+    assert_allclose(risk.accumulate(values), values.cumsum(), rtol=1e-13)
+    backwards = values[::-1].cumsum()[::-1]
+    assert_allclose(risk.accumulate(values, earliest_first=True), backwards, rtol=1e-13)
+
+
+@pytest.mark.parametrize("last", [0, 7, 2.5, -1, 1e18])
+def test_whole_days_get_the_ranks_that_sorting_gives(last):
+    time = np.append(np.random.default_rng(0).integers(60, size=50), float(last))
+    for ours, expected in zip(
+        merge_near_ties(time), np.unique(time, return_inverse=True), strict=True
+    ):
+        assert_array_equal(ours, expected, strict=True)
 
 
 @pytest.mark.parametrize("seed", range(12))

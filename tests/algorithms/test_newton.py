@@ -4,7 +4,7 @@ import pytest
 from teachreg.algorithms.blocks import cross_product, row_blocks
 from teachreg.algorithms.newton import Likelihood, maximise
 from teachreg.algorithms.separation import runaway_shares, runs_away
-from teachreg.algorithms.subsample import subsample_fit
+from teachreg.algorithms.subsample import follow_the_score, subsample_fit
 
 
 def log_mean_of(counts, unit=1.0):
@@ -77,3 +77,10 @@ def test_a_subsample_gives_a_close_start_or_is_ignored():
     assert rough.coef == pytest.approx([np.log(counts.mean())], abs=0.01)
     assert rough.likelihood.information[0] == pytest.approx([counts.sum()], rel=0.01)
     assert subsample_fit(lambda rows: log_mean_of(0 * rows), 40_000, np.zeros(1)) is None
+
+
+def test_following_the_score_recovers_from_an_overshoot():
+    evaluate = log_mean_of(np.full(100, 3))
+    at_the_start = maximise(evaluate, np.zeros(1), max_iterations=0)
+    close = follow_the_score(lambda coef: evaluate(coef).score, at_the_start)
+    assert close == pytest.approx([np.log(3)], abs=1e-8)

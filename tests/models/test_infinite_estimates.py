@@ -65,3 +65,21 @@ def test_a_far_out_row_against_the_trend_of_large_data_is_fitted(method):
     fit = method(x, np.column_stack([3 - y, np.arange(len(x)) > 0]) if method is tr.cox else y)
     at = fit.ascent.likelihood
     assert at.score @ np.linalg.solve(at.information, at.score) < 1e-12
+
+
+@pytest.mark.parametrize("method", [tr.cox, tr.ordinal, tr.multinomial])
+@pytest.mark.parametrize("size", [3, 40, 3000])
+def test_score_steps_on_wide_data_do_not_hide_a_group_at_the_extreme(method, size):
+    rng = np.random.default_rng(size)
+    X = rng.normal(size=(6000, 30))
+    y = np.digitize(X[:, 0] + rng.logistic(size=len(X)), [-1, 1])
+    X[:, -1] = np.arange(len(X)) < size
+
+    def fit():
+        return method(X, np.column_stack([1 + y, y < 2]) if method is tr.cox else y)
+
+    y[:3] = 0, 1, 2
+    assert len(fit().history) <= 2
+    y[:size] = 2
+    with pytest.raises(tr.FitError, match="no finite estimate"):
+        fit()

@@ -7,8 +7,12 @@ import numpy as np
 from scipy.linalg.blas import dtbsv
 
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
+from teachreg.algorithms.blocks import weighted_gram
+from teachreg.algorithms.threads import across_cores
 
 EPSILON = float(np.finfo(float).eps)
+# From this many rows, threads and BLAS repay the cost of calling on them.
+LONG = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,36 +51,44 @@ class RiskSets:
         Tied events have s = R − gone · D, with the same sums R over those at risk and D over the
         dying. Multiplying that out leaves one term for each time, however many events it has.
         """
-        R = np.empty((X.shape[1], len(self.times)))
         tied = np.flatnonzero(self.deaths > 1) if self.has_shares else np.empty(0, np.intp)
-        D = np.empty((X.shape[1], len(tied)))
-        for j, x in enumerate(X.T):
-            censored, dying = self.joining(weight * x)
+        R, D = np.empty((X.shape[1], len(self.times))), np.empty((X.shape[1], len(tied)))
+
+        def add_up(j: int) -> None:
+            censored, dying = self.joining(weight * X[:, j])
             R[j], D[j] = self.accumulate(censored + dying), dying[tied]
+
+        if len(X) >= LONG:
+            across_cores(add_up, range(X.shape[1]))
+        else:
+            for j in range(X.shape[1]):
+                add_up(j)
+        outer = weighted_gram(R.T, self.for_each_time(factor))
+        if not self.has_shares:
+            return outer
         mixed = (R[:, tied] * self.for_each_time(factor * self.gone)[tied]) @ D.T
         last = (D * self.for_each_time(factor * self.gone**2)[tied]) @ D.T
-        R *= np.sqrt(self.for_each_time(factor))
-        return R @ R.T - mixed - mixed.T + last
+        return outer - mixed - mixed.T + last
 
     def accrued(self, steps: Vector) -> Vector:
         """For each row, the sum of `steps` over the events at which it was at risk."""
-        by_slot = np.zeros(2 * len(self.times) + 1)
         so_far = self.accumulate(self.for_each_time(steps), earliest_first=True)
-        by_slot[:-1:2] = so_far
-        by_slot[1::2] = so_far - self.for_each_time(self.gone * steps)
-        return by_slot[self.slot]
+        by_slot = np.zeros(2 * len(self.times) + 1)
+        by_slot[:-1:2] = by_slot[1::2] = so_far
+        if self.has_shares:
+            by_slot[1::2] -= self.for_each_time(self.gone * steps)
+        return by_slot.take(self.slot)
 
     def joining(self, values: Vector) -> tuple[Vector, Vector]:
         """Sums of `values` over the censored and the dying rows that join at each event time."""
-        sums = np.bincount(self.slot, values, minlength=2 * len(self.times) + 1).astype(
-            float, copy=False
-        )
+        sums = np.zeros(2 * len(self.times) + 1)
+        np.add.at(sums, self.slot, values)
         return sums[:-1:2], sums[1::2]
 
     def accumulate(self, values: Vector, earliest_first: bool = False) -> Vector:
         """The running sum s_g = carry_g s_(g-1) + values_g along the event times."""
         if self.carry is None:
-            return values[::-1].cumsum()[::-1] if earliest_first else values.cumsum()
+            return _running_sum(values[::-1])[::-1] if earliest_first else _running_sum(values)
         # The recurrence is a triangular system with one band, which BLAS solves in a single pass.
         return dtbsv(1, self._band, values, trans=int(not earliest_first), lower=0, diag=1)
 
@@ -101,9 +113,8 @@ class RiskSets:
         joins = self.slot[rows] // 2
         strata = None if self.carry is None else np.append(self.strata, self.strata[-1])[joins]
         order = (len(self.times) - joins).astype(float)
-        return risk_sets(
-            order, self.events[rows], strata, "efron" if self.has_shares else "breslow"
-        )
+        ties = "efron" if self.has_shares else "breslow"
+        return risk_sets(order, self.events[rows], strata, ties)
 
     def for_each_event(self, by_time: Vector) -> Vector:
         return by_time if len(self.times) == len(self.gone) else by_time.repeat(self.deaths, 0)
@@ -142,23 +153,25 @@ def risk_sets(
     keys = span - 1 - rank
     cells = np.arange(span)
     if strata is not None:
-        cells, keys = np.unique(strata * span + keys, return_inverse=True)
+        cells, keys = _distinct(strata * span + keys)
 
     # A cell is a time within a stratum. It joins at the first cell from here on with an event.
-    deaths = np.bincount(keys[events], minlength=len(cells))
+    deaths = np.bincount(keys.compress(events), minlength=len(cells))
     eventful = deaths > 0
     joins = eventful.cumsum() - eventful
-    stratum, backwards = np.divmod(cells[eventful], span)
-    joins[np.append(stratum, -1)[joins] != cells // span] = len(stratum)
+    deaths, own_cells = deaths.compress(eventful), cells.compress(eventful)
+    stratum = own_cells // span
+    carry = None
+    if strata is not None:
+        joins[np.append(stratum, -1)[joins] != cells // span] = len(stratum)
+        carry = 1.0 * (np.diff(stratum, prepend=-1) == 0)
 
-    deaths = deaths[eventful]
     gone = np.zeros(deaths.sum())
-    if ties == "efron":
+    if ties == "efron" and len(gone) > len(deaths):
         place = np.arange(len(gone)) - (deaths.cumsum() - deaths).repeat(deaths)
         gone = place / deaths.repeat(deaths)
-    times = distinct[span - 1 - backwards]
-    carry = None if strata is None else 1.0 * (np.diff(stratum, prepend=-1) == 0)
-    return RiskSets(times, stratum, deaths, 2 * joins[keys] + events, events, gone, carry)
+    times = distinct[::-1][own_cells - stratum * span]
+    return RiskSets(times, stratum, deaths, (2 * joins)[keys] + events, events, gone, carry)
 
 
 def merge_near_ties(time: Vector) -> tuple[Vector, Indices]:
@@ -167,10 +180,30 @@ def merge_near_ties(time: Vector) -> tuple[Vector, Indices]:
     Neighbours are one time when they agree to about eight digits. The gap must also be that
     small beside the range of the times, so neither their units nor their origin matters.
     """
-    distinct, rank = np.unique(time, return_inverse=True)
+    distinct, rank = _distinct(time)
     size = np.abs(distinct[1:])
     rounding = EPSILON**0.5 * np.minimum(size, distinct[-1] - distinct[0]) + 4 * EPSILON * size
     is_new = np.append(True, np.diff(distinct) > rounding)
     if is_new.all():
         return distinct, rank
-    return distinct[is_new], (is_new.cumsum() - 1)[rank]
+    return distinct.compress(is_new), (is_new.cumsum() - 1)[rank]
+
+
+def _distinct(values: np.ndarray) -> tuple[np.ndarray, Indices]:
+    """The distinct values in order, and each one's place. Whole days are ticked off, not sorted."""
+    if values.min() >= 0 and (top := values.max()) < 4 * len(values):
+        whole = values.astype(np.intp, copy=False)
+        if (whole == values).all():
+            seen = np.zeros(int(top) + 1, bool)
+            seen[whole] = True
+            return np.flatnonzero(seen).astype(values.dtype), (seen.cumsum() - 1)[whole]
+    return np.unique(values, return_inverse=True)
+
+
+def _running_sum(values: Vector) -> Vector:
+    """`values.cumsum()`, in which each addition waits for the last. BLAS does 16 at once."""
+    if len(values) < LONG:
+        return values.cumsum()
+    runs = np.concatenate([values, np.zeros(-len(values) % 16)]).reshape(-1, 16)
+    runs[1:, 0] += (runs[:-1] @ np.ones(16)).cumsum()
+    return (runs @ np.tri(16).T).ravel()[: len(values)]

@@ -8,12 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from teachreg.algorithms.arrays import Indices, Vector
+from teachreg.algorithms.arrays import Indices, Matrix, Vector
 from teachreg.algorithms.newton import Ascent, Likelihood, maximise
 
 MIN_ROWS = 20_000
 SHARE = 16
-MOST_SCORE_STEPS = 25
+MOST_SCORE_STEPS = 30
+MOST_OVERSHOOTS = 3
 
 Evaluate = Callable[[Vector], Likelihood]
 Score = Callable[[Vector], Vector]
@@ -27,18 +28,28 @@ def maximise_large(
         with np.errstate(all="ignore"):
             ascent = newton_from(follow_the_score(score_at, rough))
         # A far-out row that the subsample missed can make its estimate a hopeless start.
-        if ascent.converged:
+        if ascent.converged and not _has_flattened(ascent, rough):
             return ascent
     return newton_from(start)
+
+
+def _has_flattened(ascent: Ascent, rough: Ascent) -> bool:
+    """Whether the maximum may lie at infinity, which takes Newton's whole path to tell."""
+    return not np.all(ascent.covariance().diagonal() < 1e6 * rough.covariance().diagonal())
 
 
 def subsample_fit(
     likelihood_of: Callable[[Indices], Evaluate], n: int, start: Vector
 ) -> Ascent | None:
     """The `rough_fit` to one row in 16, kept in their order. There is none if the rows are few."""
-    if n < max(MIN_ROWS, 20 * SHARE * len(start)):
+    if not has_rows_to_spare(n, len(start)):
         return None
     return rough_fit(likelihood_of(one_in(SHARE, n)), start, SHARE)
+
+
+def has_rows_to_spare(n: int, parameters: int) -> bool:
+    """Whether a subsample saves time, and still has 20 rows for each parameter."""
+    return n >= max(MIN_ROWS, 20 * SHARE * parameters)
 
 
 def one_in(share: int, n: int) -> Indices:
@@ -70,21 +81,29 @@ def follow_the_score(score_at: Score, rough: Ascent) -> Vector:
     """Close in on the maximum for all the rows without their information, the costly part.
 
     The rough fit's information stands in for it, and the BFGS update corrects that by what each
-    step shows of the curvature. We stop when progress ends, or one more step will do.
+    step shows of the curvature. We stop when one more step will do, or the steps go astray.
     """
     coef, inverse = rough.coef, rough.covariance()
-    score = score_at(coef)
+    score, overshoots = score_at(coef), 0
     for _ in range(MOST_SCORE_STEPS):
         step = inverse @ score
         after = score_at(coef + step)
         progress = (after @ inverse @ after) / (score @ step)
-        if not progress < 1:
+        if not (np.isfinite(progress) and after @ step < score @ step):
             break
-        fall = score - after
-        curvature, expected = step @ fall, inverse @ fall
-        half = np.outer(step / curvature, step * (1 + fall @ expected / curvature) / 2 - expected)
-        inverse = inverse + half + half.T
-        coef, score = coef + step, after
-        if progress * (score @ inverse @ score) < 2e-15:
-            return coef + inverse @ score
+        inverse = _bfgs_update(inverse, step, score - after)
+        if after @ step > -score @ step:
+            coef, score = coef + step, after
+            if progress * (score @ inverse @ score) < 2e-15:
+                return coef + inverse @ score
+        # The slope has more than reversed, so we stay put and keep only what the step taught us.
+        elif (overshoots := overshoots + 1) > MOST_OVERSHOOTS:
+            break
     return coef
+
+
+def _bfgs_update(inverse: Matrix, step: Vector, fall: Vector) -> Matrix:
+    """Change the inverse information so that it turns the `fall` in the score into `step`."""
+    curvature, expected = step @ fall, inverse @ fall
+    half = np.outer(step / curvature, step * (1 + fall @ expected / curvature) / 2 - expected)
+    return inverse + half + half.T
