@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 from teachreg.algorithms.components import partial_least_squares, principal_components
 from teachreg.algorithms.standardise import standardise
+from teachreg.algorithms.svd import svd
 
 BOTH = pytest.mark.parametrize("extract", [principal_components, partial_least_squares])
 
@@ -71,3 +72,14 @@ def test_pls_keeps_its_accuracy_with_nearly_equal_columns():
 def test_pls_goes_on_when_one_component_fits_exactly():
     Z = Z_BY_HAND / [2, 1]
     assert_allclose(partial_least_squares(Z, Z[:, 0], 2).coefficients(), [[1, 1], [0, 0]])
+
+
+@pytest.mark.parametrize("most", [None, 5])
+@pytest.mark.parametrize("smallest", [0.1, 1e-3, 1e-8])
+def test_the_svd_keeps_its_digits_however_the_spreads_fall(smallest, most):
+    rng = np.random.default_rng(0)
+    U, V = (np.linalg.qr(rng.normal(size=(n, 40)))[0] for n in (60, 40))
+    d = np.geomspace(1, smallest, 40)
+    found = svd(U * d @ V.T, most)
+    assert_allclose(found[1], d[:most], rtol=0, atol=1e-14)
+    assert_allclose(found[0] @ found[2].T, U[:, :most] @ V[:, :most].T, atol=1e-14 / d[:most][-1])

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from teachreg.algorithms import active_system
+from teachreg.algorithms import active_system, penalty_path, sign_guess
 from teachreg.algorithms.coordinate_descent import elastic_net, soft_threshold, sweep
+from teachreg.algorithms.lasso_knots import traced_path
 from teachreg.algorithms.penalty_path import elastic_net_path, first_copies, penalty_grid
 from teachreg.algorithms.ridge import ridge
 from teachreg.algorithms.standardise import standardise
@@ -75,7 +76,7 @@ def test_a_reused_factor_gives_the_same_path(n, p, l1_ratio, monkeypatch):
     lambdas = penalty_grid(Z, y, l1_ratio, is_wide=False)
 
     def path():
-        descents = list(elastic_net_path(Z, y, lambdas, l1_ratio, 1 - l1_ratio))
+        descents = list(penalty_path._descents(Z, y, lambdas, l1_ratio, 1 - l1_ratio, np.zeros(p)))
         return [d.coef for d in descents], sum(len(d.rounds) for d in descents)
 
     expected, rounds = path()
@@ -99,3 +100,40 @@ def test_copies_are_found_whatever_their_units_and_sign():
     a, b = np.random.default_rng(0).normal(size=(2, 30))
     Z, _, _ = standardise(np.column_stack([a, b, 7 - 3 * a, a + 1e-6 * b, b]), a)
     assert first_copies(Z).tolist() == [0, 1, 0, 3, 1]
+
+
+def by_descent(Z, y, lambdas, l1_ratio):
+    path = penalty_path._descents(Z, y, lambdas, l1_ratio, 1 - l1_ratio, np.zeros(Z.shape[1]))
+    return np.array([descent.coef for descent in path])
+
+
+@pytest.mark.parametrize("every", [1, 33])
+@pytest.mark.parametrize(
+    ("n", "p", "correlation"), [(50, 8, 0), (300, 250, 0.5), (80, 1500, 0), (80, 1500, 0.99)]
+)
+def test_tracing_the_knots_gives_the_path_of_descent(n, p, correlation, every):
+    Z, y = problem(p, n, p, correlation)
+    lambdas = penalty_grid(Z, y, 1, is_wide=n < p)[::every]
+    found = np.array([descent.coef for descent in traced_path(Z, y, lambdas)])
+    expected = by_descent(Z, y, lambdas, 1)
+    assert_allclose(found, expected, atol=1e-10)
+    assert ((found != 0) == (expected != 0)).all()
+
+
+def test_descent_takes_over_where_a_column_is_too_near_to_redundant():
+    a, b, c = np.random.default_rng(0).normal(size=(3, 40))
+    Z, y, _ = standardise(np.column_stack([a, a + 1e-4 * b, c]), a + b + c)
+    lambdas = np.geomspace(1, 1e-7, 30)
+    assert 0 < len(list(traced_path(Z, y, lambdas))) < 30
+    found = [descent.coef for descent in elastic_net_path(Z, y, lambdas, 1, 0)]
+    assert_allclose(found, by_descent(Z, y, lambdas, 1), rtol=1e-6)
+
+
+@pytest.mark.parametrize("guesses", [1, 5])
+@pytest.mark.parametrize("correlation", [0, 0.99])
+def test_guessed_signs_give_the_path_of_descent(correlation, guesses, monkeypatch):
+    monkeypatch.setattr(sign_guess, "MOST_GUESSES", guesses)
+    Z, y = problem(0, 60, 40, correlation)
+    lambdas = penalty_grid(Z, y, 0.5, is_wide=False)
+    found = [descent.coef for descent in sign_guess.guessed_path(Z, y, lambdas / 2, lambdas / 2)]
+    assert_allclose(found, by_descent(Z, y, lambdas, 0.5), atol=1e-10)

@@ -55,8 +55,7 @@ def principal_components(Z: Matrix, y: Vector, M: int) -> Components:
     With Z = U diag(d) V', the directions are the columns of V, and the scores are U diag(d).
     These are uncorrelated, so each has its own simple slope, u'y / d. The choice ignores y.
     """
-    U, d, V = svd(Z)
-    U, d, V = U[:, :M], d[:M], V[:, :M]
+    U, d, V = svd(Z, M)
     return Components(V, V, V, y_loadings=U.T @ y / d, sum_sq=d**2)
 
 

@@ -1,49 +1,49 @@
-"""Smaller problems with the same answer, for data with very many rows or very many columns.
+"""Smaller problems with the same answer, for data with very many rows.
 
 Ridge, the lasso, PCR and PLS see Z and y only through the means of their products. So p + 1
 made-up rows with the same mean products, a triangular factor, can stand in for all n.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from teachreg.algorithms.arrays import Mask, Matrix, Vector
-from teachreg.algorithms.factorise import invert_triangle, qr, safe_cholesky, triangle
-from teachreg.algorithms.standardise import Scaling, centre, deviations, standardise
+from teachreg.algorithms.arrays import Indices, Matrix, Vector
+from teachreg.algorithms.blocks import take_rows
+from teachreg.algorithms.factorise import qr, safe_cholesky, triangle
+from teachreg.algorithms.standardise import ROUNDING, Scaling, centre, deviations, standardise
+from teachreg.algorithms.threads import across_cores
 
 # A subtraction that leaves less than this share of a sum of squares has lost too many digits.
 LEAST_SHARE = 1e-2
 # Below this many cells the plain route is as quick.
 SMALL = 5_000
+# Rows are gathered about this many cells at a time, which stay in the cache.
+PIECE_CELLS = 100_000
 
 Problem = tuple[Matrix, Vector, Scaling]
 
 
 class TrainingSets:
-    """Gives `standardise` of any subset of the rows, condensed where the data are tall."""
+    """Gives `standardise` of all the rows or all but a fold, condensed where the data are tall."""
 
-    def __init__(self, X: Matrix, y: Vector) -> None:
+    def __init__(self, X: Matrix, y: Vector, fold: Indices) -> None:
         n, p = X.shape
-        self.X, self.y = X, y
-        self._products = _Products(X, y) if n > 2 * (p + 2) and X.size > SMALL else None
+        self.X, self.y, self._fold = X, y, fold
+        self._products = _Products(X, y, fold) if n > 2 * (p + 2) and X.size > SMALL else None
 
     def whole(self) -> Problem:
         """Z, y and their scaling, for all the rows."""
         problem = self._products and self._products.less(0.0)
         return problem or self._from_rows(standardise(self.X, self.y))
 
-    def split(self, held_out: Mask) -> tuple[Problem, Matrix | None]:
-        """The same for the rows that are not held out, and any products of those that are."""
-        fold = problem = None
+    def split(self, k: int) -> tuple[Problem, Matrix | None]:
+        """The same for the rows outside fold k, and any products of those inside it."""
         if self._products:
-            rows = rows_of(self._products.table, held_out)
-            fold = rows.T @ rows
-            problem = self._products.less(fold)
-        if problem:
-            return problem, fold
-        X, y = rows_of(self.X, ~held_out), self.y[~held_out]
-        return self._from_rows(standardise(X, y, overwrite=True)), None
+            fold = self._products.of_fold(k)
+            if problem := self._products.less(fold):
+                return problem, fold
+        rows = np.flatnonzero(self._fold != k)
+        problem = standardise(take_rows(self.X, rows), self.y[rows], overwrite=True)
+        return self._from_rows(problem), None
 
     def sums_of_squared_errors(self, fold: Matrix, scaling: Scaling, slopes: Matrix) -> Vector:
         """For each column of slopes, over the rows whose products `split` gave."""
@@ -58,56 +58,120 @@ class TrainingSets:
         return Z, y, scaling
 
 
-def rows_of(X: Matrix, chosen: Mask) -> Matrix:
-    """X[chosen], by the quick way for a matrix that is stored column by column."""
-    return X.T.take(np.flatnonzero(chosen), axis=1).T
-
-
 class _Products:
-    """The products of [1 X y] over all rows. A training set's are these less the held-out rows'."""
+    """The products of a table [1 X y]. A training set's are the total less the held-out rows'.
 
-    def __init__(self, X: Matrix, y: Vector) -> None:
-        n, p = X.shape
+    The table has a column for each variable that `varies`, less `mean` and divided by `sd`. Both
+    may be rough. Where the columns are collinear, it is times the inverse of `back` as well.
+    """
+
+    def __init__(self, X: Matrix, y: Vector, fold: Indices) -> None:
+        self._X, self._y, self._fold = X, y, fold
+        self._table: Matrix | None = None
+        self.back: Matrix | None = None
+        step = max(len(X) // 200, 1)
+        self.mean = np.append(centre(X[::step])[1], centre(y[::step])[1])
+        with np.errstate(all="ignore"):
+            self._add_up()
+            is_safe = self._learn_scale() and _safe_factor(self.total, len(X)) is not None
+        if not is_safe:
+            self._orthogonalise()
+            self._add_up()
+
+    def of_fold(self, k: int) -> Matrix:
+        if len(self._by_fold) > 1:
+            return self._scaled(self._by_fold[k])
+        return self._scaled(self._of_rows(np.flatnonzero(self._fold == k)))
+
+    def _add_up(self) -> None:
+        """One pass over the rows. It keeps each fold's products, unless they outweigh the data."""
+        n, p = self._X.shape
+        K = self._fold.max() + 1
+        folds = [np.flatnonzero(self._fold == k) for k in range(K)] if K * p < n else [np.arange(n)]
+        size = max(PIECE_CELLS // (p + 2), 8 * p)
+        pieces = [
+            (k, rows[first : first + size])
+            for k, rows in enumerate(folds)
+            for first in range(0, len(rows), size)
+        ]
+        pieces.sort(key=lambda piece: piece[1][0])  # Neighbours in memory go together.
+        if self._X.size > PIECE_CELLS:
+            parts = across_cores(lambda piece: self._of_rows(piece[1]), pieces)
+        else:
+            parts = [self._of_rows(rows) for _, rows in pieces]
+        self._by_fold = np.zeros((len(folds), *parts[0].shape))
+        for (k, _), part in zip(pieces, parts, strict=True):
+            self._by_fold[k] += part
+        self.total = self._by_fold.sum(axis=0)
+
+    def _of_rows(self, rows: Indices) -> Matrix:
+        if self._table is not None:
+            block = self._table.T.take(rows, axis=1)
+        else:
+            block = np.empty((len(self.mean) + 1, len(rows)))
+            block[0], block[-1] = 1.0, self._y[rows]
+            self._X.T.take(rows, axis=1, out=block[1:-1], mode="clip")  # "raise" would copy.
+            block[1:] -= self.mean[:, None]
+        return np.dot(block, block.T)
+
+    def _learn_scale(self) -> bool:
+        """Read `sd` off the products. False if their range, or rounding, leaves it in doubt."""
+        self.sd = np.sqrt(self.total.diagonal()[1:] / len(self._y))
+        self.varies = self.sd > np.maximum(100 * ROUNDING * np.abs(self.mean), 1e-100)
+        self.total = self._scaled(self.total)
+        others = np.flatnonzero(~self.varies[:-1])
+        are_constant = all((self._X[:, j] == self.mean[j]).all() for j in others)
+        return bool(are_constant and self.varies[-1] and self.sd.max() < 1e100)
+
+    def _scaled(self, products: Matrix) -> Matrix:
+        if self._table is not None:
+            return products
+        kept, sd = np.append(True, self.varies), np.append(1.0, self.sd[self.varies])
+        return (products if kept.all() else products[kept][:, kept]) / np.outer(sd, sd)
+
+    def _orthogonalise(self) -> None:
+        """Orthonormal columns have safe products, however collinear the data are."""
+        n, p = self._X.shape
         table = np.empty((n, p + 2), order="F")
         table[:, 0] = 1.0
-        self.mean = np.append(centre(X, out=table[:, 1:-1])[1], centre(y, out=table[:, -1])[1])
+        x_mean = centre(self._X, out=table[:, 1:-1])[1]
+        self.mean = np.append(x_mean, centre(self._y, out=table[:, -1])[1])
         self.sd = deviations(table[:, 1:], self.mean)
         self.varies = self.sd > 0
         if not self.varies.all():
             table = table[:, np.append(True, self.varies)]
         table[:, 1:] /= self.sd[self.varies]
-        self.table, self.total, self.back = table, table.T @ table, np.eye(table.shape[1])
-        if _safe_factor(self.total, n) is None:
-            # Orthonormal columns have safe products, however collinear the data are.
-            self.table, self.back = qr(table)
-            self.table *= np.sqrt(n)
-            self.back /= np.sqrt(n)
-            self.total = self.table.T @ self.table
+        Q, R = qr(table)
+        Q *= np.sqrt(n)
+        self._table, self.back = Q, R / np.sqrt(n)
 
     def error_combination(self, scaling: Scaling, slopes: Matrix) -> Matrix:
         """The errors of each column of slopes, as a combination of the table's columns."""
         signed = np.vstack([-slopes, np.ones(slopes.shape[1])])
         constant = (self.mean - np.append(scaling.x_mean, scaling.y_mean)) @ signed
-        return self.back @ np.vstack([constant, (self.sd[:, None] * signed)[self.varies]])
+        combination = np.vstack([constant, (self.sd[:, None] * signed)[self.varies]])
+        return combination if self.back is None else self.back @ combination
 
     def less(self, fold: Matrix | float) -> Problem | None:
         """None where the subtraction would lose digits, as when one fold holds all of a level."""
-        factor = _safe_factor(self.total - fold, len(self.table))
+        factor = _safe_factor(self.total - fold, len(self._y))
         if factor is None:
             return None
-        factor = factor @ self.back
+        if self.back is not None:
+            factor = factor @ self.back
         # The column of ones comes first: its row holds the means, and the rest is centred.
         factor /= factor[0, 0]
-        centred = np.zeros((len(self.sd), len(self.sd)))
-        centred[: len(factor) - 1, self.varies] = factor[1:, 1:]
-        spread = np.linalg.norm(centred, axis=0)
-        if (spread[self.varies] ** 2 < LEAST_SHARE).any():
+        centred = factor[1:, 1:]
+        spread = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+        if (spread**2 < LEAST_SHARE).any():
             return None
-        mean, sd = self.mean.copy(), self.sd * spread
+        mean, sd = self.mean.copy(), self.sd.copy()
         mean[self.varies] += self.sd[self.varies] * factor[0, 1:]
-        centred[:, self.varies] /= spread[self.varies]
-        centred[:, -1] *= sd[-1]
-        return *_as_rows(centred), Scaling(mean[:-1], sd[:-1], float(mean[-1]), float(sd[-1]))
+        sd[self.varies] *= spread
+        rows = np.zeros((len(sd), len(sd)), order="F")
+        rows[: len(centred), self.varies] = centred / spread
+        rows[:, -1] *= sd[-1]
+        return *_as_rows(rows), Scaling(mean[:-1], sd[:-1], float(mean[-1]), float(sd[-1]))
 
 
 def _as_rows(factor: Matrix) -> tuple[Matrix, Vector]:
@@ -119,21 +183,3 @@ def _as_rows(factor: Matrix) -> tuple[Matrix, Vector]:
 def _safe_factor(products: Matrix, size: float) -> Matrix | None:
     """R with R'R = products, unless rounding errors in entries of this size would spoil it."""
     return safe_cholesky(products) if products.diagonal().min() > LEAST_SHARE * size else None
-
-
-def row_space(Z: Matrix) -> tuple[Matrix, Callable[[Matrix], Matrix]]:
-    """A wide Z rotated into the few directions that its centred rows span, and the way back.
-
-    Rotating the columns does not change ridge, PCR or PLS, so they can fit the narrow matrix. The
-    function turns its coefficients, a column a model, into Z's.
-    """
-    n, p = Z.shape
-    if p < 2 * n or Z.size <= SMALL:
-        return Z, lambda b: b
-    products = (Z @ Z.T)[:, :-1]  # The last row follows from the others.
-    R = _safe_factor(products[:-1], products.diagonal().max())
-    if R is None:
-        Q, R = qr(Z.T)
-        return R.T, lambda b: Q @ b
-    inverse = invert_triangle(R)
-    return products @ inverse, lambda b: Z[:-1].T @ (inverse @ b)

@@ -54,7 +54,7 @@ def elastic_net(
     """
     b = np.zeros(Z.shape[1]) if start is None else start
     solve = solve or ActiveSystem(Z).solve
-    tolerance = TOLERANCE * (np.sqrt(y @ y / len(y)) + np.abs(b).sum())
+    tolerance = tolerance_for(y, b)
     gaps = optimality_gaps(Z, y, b, l1, l2)
     rounds = []
     for _ in range(MAX_ROUNDS):
@@ -66,6 +66,11 @@ def elastic_net(
         if rounds[-1].gap <= tolerance:
             return Descent(b, rounds, converged=True)
     return Descent(b, rounds, converged=False)
+
+
+def tolerance_for(y: Vector, b: Vector) -> Vector:
+    """The largest optimality gap that counts as rounding error, for b or for each of its rows."""
+    return TOLERANCE * (np.sqrt(y @ y / len(y)) + np.abs(b).sum(axis=-1))
 
 
 def soft_threshold(value: float, threshold: float) -> float:
@@ -100,7 +105,7 @@ def optimality_gaps(Z: Matrix, y: Vector, b: Vector, l1: float, l2: float) -> Ve
     With g_j = z_j'e / n - l2 b_j, the conditions are g_j = l1 sign(b_j) where b_j is not zero,
     and |g_j| <= l1 where it is.
     """
-    g = (y - Z @ b) @ Z / len(y) - l2 * b
+    g = (y - b @ Z.T) @ Z / len(y) - l2 * b
     return np.where(b != 0, np.abs(g - l1 * np.sign(b)), np.maximum(np.abs(g) - l1, 0))
 
 

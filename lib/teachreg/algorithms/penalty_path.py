@@ -7,6 +7,8 @@ import numpy as np
 from teachreg.algorithms.active_system import ActiveSystem
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
 from teachreg.algorithms.coordinate_descent import Descent, Round, elastic_net
+from teachreg.algorithms.lasso_knots import traced_path
+from teachreg.algorithms.sign_guess import guessed_path
 
 GRID_SIZE = 100
 # From one penalty to the next, l1 falls at most to this share, so that few columns enter at once.
@@ -33,9 +35,26 @@ def elastic_net_path(
     Z: Matrix, y: Vector, lambdas: Vector, l1_share: float, l2_share: float
 ) -> Iterator[Descent]:
     """The solution with l1 = lambda l1_share and l2 = lambda l2_share, for each falling lambda."""
-    screen = _Screen(Z, y)
-    lam = before = screen.pull.max() / l1_share  # Here the first column enters.
-    b = b_before = np.zeros(Z.shape[1])
+    n, p = Z.shape
+    if l2_share > 0 and len(lambdas) > 1 and p <= min(SCREEN_ABOVE, 1.5 * n):
+        yield from guessed_path(Z, y, lambdas * l1_share, lambdas * l2_share)
+        return
+    b, done = np.zeros(p), 0
+    if l2_share == 0 and len(lambdas) > 1:
+        for descent in traced_path(Z, y, lambdas * l1_share):
+            b, done = descent.coef, done + 1
+            yield descent
+    if done < len(lambdas):
+        yield from _descents(Z, y, lambdas[done:], l1_share, l2_share, b)
+
+
+def _descents(
+    Z: Matrix, y: Vector, lambdas: Vector, l1_share: float, l2_share: float, b: Vector
+) -> Iterator[Descent]:
+    """Go on from b, which is zero or the lasso's solution at a larger penalty."""
+    screen = _Screen(Z, y, b)
+    lam = before = screen.pull.max() / l1_share  # The penalty at which b is the solution.
+    b_before = b
     for wanted in lambdas:
         rounds: list[Round] = []
         converged = True
@@ -61,10 +80,10 @@ def _extrapolate(b_before: Vector, b: Vector, stride: float) -> Vector:
 class _Screen:
     """Runs `elastic_net` on the columns likely to matter, then checks all the others."""
 
-    def __init__(self, Z: Matrix, y: Vector) -> None:
+    def __init__(self, Z: Matrix, y: Vector, b: Vector) -> None:
         self.Z, self.y = Z, y
         self.system = ActiveSystem(Z)
-        self.pull = np.abs(y @ Z) / len(y)
+        self.pull = np.abs((y - Z @ b) @ Z) / len(y)
         # Single precision halves the cost of the check. Doubtful columns count as missed.
         self.rough = Z.astype(np.float32)
         self.doubt = (len(y) + 2) * float(np.finfo(np.float32).eps)

@@ -1,6 +1,6 @@
 """The results of principal components regression and partial least squares."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -11,8 +11,9 @@ import pandas as pd
 from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.basis import working_basis
 from teachreg.algorithms.components import Components
-from teachreg.algorithms.condense import TrainingSets, row_space
+from teachreg.algorithms.condense import TrainingSets
 from teachreg.algorithms.cross_validation import LossCurve, first_minimum
+from teachreg.algorithms.row_space import is_wide, row_space
 from teachreg.algorithms.standardise import Scaling, reciprocal
 from teachreg.algorithms.threads import one_thread
 from teachreg.data.design import Design
@@ -30,6 +31,7 @@ from teachreg.models.shrinkage import (
     after_the_mean,
     held_out_errors,
     refuse_constants,
+    rotated_errors,
     training_sets,
 )
 
@@ -64,11 +66,12 @@ class ComponentFit(ShrinkageFit):
 
     _ddof = 1
     _default_most: ClassVar[int] = MOST_DIMENSIONS
+    _by_svd: ClassVar[bool] = False
 
     @classmethod
     @one_thread()
     def _fit(cls, design: Design, request: Request, folds: Folds) -> Self:
-        sets = training_sets(design)
+        sets = training_sets(design, folds)
         Z, y, scaling = sets.whole()
         refuse_constants(design, scaling)
         stretch = request.stretch(scaling)
@@ -79,7 +82,7 @@ class ComponentFit(ShrinkageFit):
         del Z  # Each fold makes its own.
         available, curve = len(x_shares), None
         if request.count is None:
-            curve = cls._errors(sets, folds, request, available)
+            curve = cls._errors(sets, folds, request, scaling, available)
             M = 1 + first_minimum(curve.mean[1:])
         elif available < M:
             raise DataError(
@@ -94,13 +97,16 @@ class ComponentFit(ShrinkageFit):
     def _extract(Z: Matrix, y: Vector, M: int) -> Components:
         raise NotImplementedError
 
-    @staticmethod
-    def _narrowed(Z: Matrix, M: int) -> tuple[Matrix, Callable[[Matrix], Matrix]]:
-        return row_space(Z)
+    @classmethod
+    def _is_worth_rotating(cls, X: Matrix, M: int) -> bool:
+        # Without an SVD a component costs n p, and rotating costs n^2 p.
+        return is_wide(X) and (cls._by_svd or len(X) < 20 * M)
 
     @classmethod
     def _extracted(cls, Z: Matrix, y: Vector, M: int) -> Components:
-        narrow, widen = cls._narrowed(Z, M)
+        if not cls._is_worth_rotating(Z, M):
+            return cls._extract(Z, y, M)
+        narrow, widen = row_space(Z)
         return cls._extract(narrow, y, M).mapped(widen)
 
     @classmethod
@@ -110,17 +116,21 @@ class ComponentFit(ShrinkageFit):
         return int(max(min(wanted, fewest_rows - 1, len(design.names) - 1), request.count or 1))
 
     @classmethod
-    def _errors(cls, sets: TrainingSets, folds: Folds, request: Request, M: int) -> LossCurve:
+    def _errors(
+        cls, sets: TrainingSets, folds: Folds, request: Request, whole: Scaling, M: int
+    ) -> LossCurve:
         """The held-out errors with 0 to M components."""
 
         def candidates(Z: Matrix, y: Vector, scaling: Scaling) -> Matrix:
             stretch = request.stretch(scaling)
-            narrow, widen = cls._narrowed(Z if request.scale else Z * stretch, M)
-            b = widen(cls._extract(narrow, y, M).coefficients())
+            b = cls._extract(Z if request.scale else Z * stretch, y, M).coefficients()
             b = after_the_mean(stretch[:, None] * b)
             return b[:, np.minimum(np.arange(M + 1), b.shape[1] - 1)]
 
-        return held_out_errors(sets, folds, candidates)
+        if cls._is_worth_rotating(sets.X, M):
+            unit = None if request.scale else whole.x_sd.max()
+            return rotated_errors(sets, folds, candidates, unit)
+        return held_out_errors(sets, folds, candidates, cls._by_svd)
 
     @property
     def n_components(self) -> int:
@@ -179,7 +189,7 @@ class ComponentFit(ShrinkageFit):
         """RMSEP, MSEP and R² by component, variance explained, loadings, and the fitted values."""
         from teachreg.display.plots.shrinkage import component_plots
 
-        Z, y, scaling = training_sets(self.design).whole()
+        Z, y, scaling = training_sets(self.design, self.folds).whole()
         Z = Z * self._request.stretch(scaling)
         every = self._extracted(Z, y, len(self.cv) - 1)
         explained = _explained(*every.shares_explained(Z, y))
@@ -199,7 +209,8 @@ class ComponentFit(ShrinkageFit):
         if self._done:
             return self._done
         M = min(self._most_to_try(self.design, self._request, self.folds), self._directions)
-        return self._errors(training_sets(self.design), self.folds, self._request, M)
+        sets = training_sets(self.design, self.folds)
+        return self._errors(sets, self.folds, self._request, self._scaling, M)
 
     @property
     def _directions(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
 from teachreg.algorithms.cross_validation import LossCurve, loss_curve, random_folds
+from teachreg.algorithms.threads import across_cores
 from teachreg.data.design import Design
 from teachreg.display.progress import progress
 from teachreg.errors import DataError, FitError
@@ -18,6 +20,8 @@ DEFAULT_FOLDS = 10
 DEFAULT_SEED = 0
 LEAVE_ONE_OUT = "loo"
 MOST_FOLDS = 10_000
+# Few enough that the progress bar moves, and that an interrupt is soon heard.
+FOLDS_AT_ONCE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +65,16 @@ class Folds:
         return _labelled_folds(part, pd.Series(self.labels[kept]))
 
     def evaluate(
-        self, losses_of: Callable[[Mask], Matrix], weights: Vector | None = None
+        self,
+        losses_of: Callable[[Mask], Matrix],
+        weights: Vector | None = None,
+        side_by_side: bool = False,
     ) -> LossCurve:
         """Call `losses_of(held_out)` for each fold, and combine the results.
 
         It must fit to the other rows, and give the loss of each held-out row: one column, or a
         column a candidate. A fold that cannot be fitted stops the run, since an average over the
-        remaining folds would flatter the model.
+        remaining folds would flatter the model. `side_by_side` shares the folds among the cores.
         """
         if len(self) > MOST_FOLDS:
             raise DataError(
@@ -76,18 +83,24 @@ class Folds:
             )
         with progress("Cross-validating", len(self)) as report:
             weights = np.ones(len(self.numbers)) if weights is None else weights
-            return loss_curve(self._losses(losses_of, report), self.numbers, weights)
+            losses = self._losses(losses_of, report, side_by_side)
+            return loss_curve(losses, self.numbers, weights)
 
     def _losses(
-        self, losses_of: Callable[[Mask], Matrix], report: Callable[[int], None]
+        self, losses_of: Callable[[Mask], Matrix], report: Callable[[int], None], side_by_side: bool
     ) -> Iterator[Matrix]:
-        for k in range(len(self)):
+        def of_fold(k: int) -> Matrix:
             try:
                 losses = losses_of(self.numbers == k)
             except (DataError, FitError) as error:
                 raise self._failure(k, error) from error
-            yield losses.reshape(len(losses), -1)
-            report(k + 1)
+            return losses.reshape(len(losses), -1)
+
+        size = min(FOLDS_AT_ONCE, len(self)) if side_by_side else 1
+        starts = range(0, len(self) - size + 1, size)  # The last batch takes any left over.
+        for first, end in pairwise([*starts, len(self)]):
+            yield from across_cores(of_fold, range(first, end))
+            report(end)
 
     def _failure(self, k: int, error: DataError | FitError) -> DataError | FitError:
         part = "row" if self.leave_one_out else "fold"

@@ -17,6 +17,7 @@ class PCRFit(ComponentFit):
     title = "Principal components regression"
     method = "pcr"
     _extract = staticmethod(principal_components)
+    _by_svd = True
 
     @classmethod
     def _extracted(cls, Z: Matrix, y: Vector, M: int) -> Components:

@@ -51,7 +51,7 @@ class PenalisedFit(ShrinkageFit):
     @one_thread()
     def _fit(cls, design: Design, penalty: Penalty, folds: Folds) -> Self:
         penalty.refuse_undetermined(design)
-        sets = training_sets(design)
+        sets = training_sets(design, folds)
         Z, y, scaling = sets.whole()
         refuse_constants(design, scaling)
         has_estimate = penalty.estimable(Z, scaling)
@@ -61,8 +61,7 @@ class PenalisedFit(ShrinkageFit):
         else:
             del Z  # Each fold makes its own.
             search = search_penalties(sets, folds, penalty)
-            lambdas, path, rounds = search.lambdas, search.path, search.rounds
-            k = search.curve.best if penalty.rule == "min" else search.curve.within_one_se
+            lambdas, path, rounds, k = search.lambdas, search.path, search.rounds, search.chosen
         made = tuple(step for steps in rounds[: k + 1] for step in steps)
         chosen = float(lambdas[k])
         return cls(design, folds, scaling, path[:, k], has_estimate, chosen, penalty, made, search)
@@ -107,14 +106,15 @@ class PenalisedFit(ShrinkageFit):
     @cached_property
     def effective_df(self) -> float:
         """The degrees of freedom that the slopes use. For the lasso, the count of non-zero ones."""
-        Z, _, _ = training_sets(self.design).whole()
+        Z, _, _ = training_sets(self.design, self.folds).whole()
         return self._penalty.degrees_of_freedom(Z[:, self._b != 0], self._l1_l2[1])
 
     @property
     def history(self) -> pd.DataFrame:
         """A row for each round of coordinate descent on the way down to `lam`; none for ridge.
 
-        `gap` is the worst breach of the optimality conditions among the columns in play.
+        `gap` is the worst breach of the optimality conditions among the columns in play. Where a
+        shortcut along the grid met them with no descent, its check counts as the round.
         """
         return history_table(self._rounds, self.l1_ratio)
 
@@ -144,7 +144,9 @@ class PenalisedFit(ShrinkageFit):
 
     @cached_property
     def _search(self) -> Search:
-        return self._done or search_penalties(training_sets(self.design), self.folds, self._penalty)
+        return self._done or search_penalties(
+            training_sets(self.design, self.folds), self.folds, self._penalty
+        )
 
     @cached_property
     def _in_folds(self) -> tuple[LossCurve, Vector]:
@@ -156,7 +158,7 @@ class PenalisedFit(ShrinkageFit):
             kept[b[:, 0] != 0] += 1
             return after_the_mean(b)
 
-        curve = held_out_errors(training_sets(self.design), self.folds, candidates)
+        curve = held_out_errors(training_sets(self.design, self.folds), self.folds, candidates)
         return curve, kept / len(self.folds)
 
     def _facts(self) -> Iterable[tuple[str, str]]:

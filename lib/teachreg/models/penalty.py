@@ -10,10 +10,10 @@ import pandas as pd
 
 from teachreg.algorithms.arrays import Mask, Matrix, Vector
 from teachreg.algorithms.basis import working_basis
-from teachreg.algorithms.condense import row_space
-from teachreg.algorithms.coordinate_descent import Round
+from teachreg.algorithms.coordinate_descent import Descent, Round, elastic_net
 from teachreg.algorithms.penalty_path import elastic_net_path, first_copies
 from teachreg.algorithms.ridge import ridge, shrinkage
+from teachreg.algorithms.row_space import row_space
 from teachreg.algorithms.standardise import Scaling
 from teachreg.data.design import Design
 from teachreg.errors import DataError, FitError
@@ -44,28 +44,20 @@ class Penalty:
         self, Z: Matrix, y: Vector, scaling: Scaling, lambdas: Vector
     ) -> tuple[Matrix, list[list[Round]]]:
         """The coefficients of Z, a column for each falling penalty, and the rounds that it took."""
-        l1_share, l2_share = self.shares(scaling)
-        path = np.zeros((Z.shape[1], len(lambdas)), order="F")
-        rounds: list[list[Round]] = []
         columns = self.estimable(Z, scaling)
         if scaling.y_sd == 0 or not columns.any():
-            return path, rounds
-        Z, rows = (Z, slice(None)) if columns.all() else (Z[:, columns], columns)
-        # With no L1 part, and so also at a penalty of 0, there is a closed form.
-        iterated = np.count_nonzero(lambdas * l1_share)
-        if iterated:
-            for k, descent in enumerate(
-                elastic_net_path(Z, y, lambdas[:iterated], l1_share, l2_share)
-            ):
-                rounds.append(descent.rounds)
-                if not descent.converged:
-                    raise _not_converged(lambdas[k], history_table(descent.rounds, l1_share))
-                path[rows, k] = descent.coef
-        if iterated < len(lambdas):
-            l2 = lambdas[iterated:] * l2_share
-            narrow, widen = row_space(Z)
-            path[rows, iterated:] = widen(ridge(narrow, y, l2))
+            return np.zeros((len(columns), len(lambdas))), []
+        if columns.all():
+            return _solutions(Z, y, lambdas, *self.shares(scaling))
+        found, rounds = _solutions(Z[:, columns], y, lambdas, *self.shares(scaling))
+        path = np.zeros((len(columns), len(lambdas)))
+        path[columns] = found
         return path, rounds
+
+    def finish(self, Z: Matrix, y: Vector, scaling: Scaling, lam: float, start: Vector) -> Descent:
+        """Descend at one penalty from a start that a shortcut found."""
+        l1_share, l2_share = self.shares(scaling)
+        return _converged(elastic_net(Z, y, lam * l1_share, lam * l2_share, start), lam, l1_share)
 
     def degrees_of_freedom(self, Z_active: Matrix, l2: float) -> float:
         """The trace of the hat matrix of a ridge fit to the columns that are in the model."""
@@ -114,6 +106,26 @@ def history_table(rounds: Iterable[Round], l1_ratio: float) -> pd.DataFrame:
     return pd.DataFrame(rows, index, ["lam", "nonzero", "gap"])
 
 
+def _solutions(
+    Z: Matrix, y: Vector, lambdas: Vector, l1_share: float, l2_share: float
+) -> tuple[Matrix, list[list[Round]]]:
+    # With no L1 part, and so also at a penalty of 0, there is a closed form.
+    def closed_form(lambdas: Vector) -> Matrix:
+        narrow, widen = row_space(Z)
+        return widen(ridge(narrow, y, lambdas * l2_share))
+
+    iterated = np.count_nonzero(lambdas * l1_share)
+    if not iterated:
+        return closed_form(lambdas), []
+    path, rounds = np.empty((Z.shape[1], len(lambdas)), order="F"), []
+    for k, descent in enumerate(elastic_net_path(Z, y, lambdas[:iterated], l1_share, l2_share)):
+        path[:, k] = _converged(descent, lambdas[k], l1_share).coef
+        rounds.append(descent.rounds)
+    if iterated < len(lambdas):
+        path[:, iterated:] = closed_form(lambdas[iterated:])
+    return path, rounds
+
+
 def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
@@ -128,6 +140,12 @@ def _checked_grid(lambdas: Any) -> Vector:
             "To fix the penalty, use lam=."
         )
     return np.unique(grid.astype(float))[::-1]
+
+
+def _converged(descent: Descent, lam: float, l1_ratio: float) -> Descent:
+    if not descent.converged:
+        raise _not_converged(lam, history_table(descent.rounds, l1_ratio))
+    return descent
 
 
 def _not_converged(lam: float, history: pd.DataFrame) -> FitError:

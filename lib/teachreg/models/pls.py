@@ -1,13 +1,10 @@
 """Partial least squares regression."""
 
-from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from teachreg.algorithms.arrays import Matrix
 from teachreg.algorithms.components import partial_least_squares
-from teachreg.algorithms.condense import row_space
 from teachreg.models.components import ComponentFit, checked_request
 from teachreg.models.folds import DEFAULT_FOLDS, DEFAULT_SEED, choose_folds
 from teachreg.models.shrinkage import checked_design
@@ -21,11 +18,6 @@ class PLSFit(ComponentFit):
     _extract = staticmethod(partial_least_squares)
     # PLS comes close to least squares long before it runs out of components.
     _default_most = 50
-
-    @staticmethod
-    def _narrowed(Z: Matrix, M: int) -> tuple[Matrix, Callable[[Matrix], Matrix]]:
-        # A round costs n p, and narrowing n^2 p, so that pays only with few rows a component.
-        return row_space(Z) if len(Z) < 20 * M else (Z, lambda b: b)
 
 
 def pls(

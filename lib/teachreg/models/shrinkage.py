@@ -10,8 +10,10 @@ import pandas as pd
 
 from teachreg.algorithms.arrays import Mask, Matrix, Vector
 from teachreg.algorithms.basis import working_basis
-from teachreg.algorithms.condense import TrainingSets, rows_of
+from teachreg.algorithms.blocks import take_rows
+from teachreg.algorithms.condense import TrainingSets
 from teachreg.algorithms.cross_validation import LossCurve, are_tiny
+from teachreg.algorithms.row_space import rotated_split
 from teachreg.algorithms.standardise import Scaling
 from teachreg.algorithms.threads import one_thread
 from teachreg.data.build import build_design
@@ -157,8 +159,8 @@ def checked_design(formula: Any, data: Any) -> Design:
     return design
 
 
-def training_sets(design: Design) -> TrainingSets:
-    return TrainingSets(design.X[:, 1:], design.response.values)
+def training_sets(design: Design, folds: Folds) -> TrainingSets:
+    return TrainingSets(design.X[:, 1:], design.response.values, folds.numbers)
 
 
 def refuse_constants(design: Design, scaling: Scaling) -> None:
@@ -175,20 +177,51 @@ def refuse_constants(design: Design, scaling: Scaling) -> None:
 
 
 @one_thread()
-def held_out_errors(sets: TrainingSets, folds: Folds, candidates: Candidates) -> LossCurve:
-    """Cross-validate the columns of `candidates(Z, y, scaling)`, standardising in each fold."""
+def held_out_errors(
+    sets: TrainingSets, folds: Folds, candidates: Candidates, by_svd: bool = False
+) -> LossCurve:
+    """Cross-validate the columns of `candidates(Z, y, scaling)`, standardising in each fold.
+
+    `by_svd` says that they spend their time in one call, which lets other threads run.
+    """
     needs_each_row = are_tiny(folds.numbers)
 
     def squared_errors(held_out: Mask) -> Matrix:
-        (Z, y, scaling), products = sets.split(held_out)
-        slopes = scaling.slopes(candidates(Z, y, scaling))
+        (Z, y, scaling), products = sets.split(folds.numbers[held_out.argmax()])
+        b = candidates(Z, y, scaling)
+        del Z
         if products is not None and not needs_each_row:
-            return sets.sums_of_squared_errors(products, scaling, slopes)[None] / held_out.sum()
-        errors = scaling.predict(rows_of(sets.X, held_out), slopes)
-        errors -= sets.y[held_out, None]
-        return np.square(errors, out=errors)
+            sums = sets.sums_of_squared_errors(products, scaling, scaling.slopes(b))
+            return sums[None] / held_out.sum()
+        rows = np.flatnonzero(held_out)
+        return _squared_errors(take_rows(sets.X, rows), sets.y[rows], scaling, b)
 
-    return folds.evaluate(squared_errors)
+    n, p = sets.X.shape
+    return folds.evaluate(squared_errors, side_by_side=by_svd and _can_share(min(n, p), n * p))
+
+
+@one_thread()
+def rotated_errors(
+    sets: TrainingSets, folds: Folds, candidates: Candidates, unit: float | None = None
+) -> LossCurve:
+    """The same on wide data, for a method that a rotation of the columns does not change."""
+
+    def squared_errors(held_out: Mask) -> Matrix:
+        (Z, y, scaling), new = rotated_split(sets.X, sets.y, held_out, unit)
+        return _squared_errors(new, sets.y[held_out], scaling, candidates(Z, y, scaling))
+
+    return folds.evaluate(squared_errors, side_by_side=_can_share(len(sets.X), sets.X.size))
+
+
+def _squared_errors(X: Matrix, y: Vector, scaling: Scaling, b: Matrix) -> Matrix:
+    errors = scaling.predict(X, scaling.slopes(b))
+    errors -= y[:, None]
+    return np.square(errors, out=errors)
+
+
+def _can_share(side: int, cells: int) -> bool:
+    """Whether folds that work on squares with this side are worth a thread each, and fit."""
+    return side >= 60 and side**2 <= max(cells / 15, 500**2)
 
 
 def after_the_mean(b: Matrix) -> Matrix:

@@ -1,0 +1,192 @@
+"""The lasso's path, traced from knot to knot: the penalties at which a column enters or leaves.
+
+Give each column a position: b_j / l1 if it is in the model, and pull_j / l1 if it is not, where
+pull_j = z_j'e / n. Between knots the positions move at constant speeds as 1 / l1 grows. A knot
+comes when one meets a wall: 0 for a coefficient, and 1 or -1 for a pull.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
+from teachreg.algorithms.coordinate_descent import Descent, Round, optimality_gaps, tolerance_for
+from teachreg.algorithms.tableau import Tableau
+
+# Besides the active columns, a stretch of the path watches this many, and a share more.
+SPARE, SPARE_SHARE = 70, 0.2
+# It ends after one knot for every so many spare columns.
+SPARE_PER_KNOT = 3
+# A stretch that gets nowhere is tried again, shorter, at most this many times for one penalty.
+MOST_SETBACKS = 20
+# Leaving out fewer columns than this saves less than checking them costs.
+FEW = 300
+
+
+def traced_path(Z: Matrix, y: Vector, l1s: Vector) -> Iterator[Descent]:
+    """The lasso at each falling penalty, for as long as the optimality conditions confirm it.
+
+    Each stretch is traced on the columns that are likely to matter, and then checked on all.
+    """
+    tracer, setbacks = _Tracer(Z, y), 0
+    while len(l1s) and setbacks < MOST_SETBACKS and tracer.watch():
+        columns, before = tracer.tableau.columns, tracer.l1
+        stops, B = tracer.follow(l1s)
+        tolerance = tolerance_for(y, B)
+        B[np.abs(B) < 0.1 * tolerance[:, None]] = 0.0  # A stop may fall right on a knot.
+        gaps = optimality_gaps(tracer.tableau.Z, y, B, stops[:, None], 0.0).max(axis=1)
+        if sound := _leading(gaps <= tolerance):
+            confirmed = tracer.advance(stops[:sound], B[:sound])
+        elif tracer.is_fresh:
+            return
+        else:
+            tracer.tableau, confirmed = Tableau(Z), 0  # Rounding errors may have built up in it.
+        done = np.count_nonzero(l1s >= stops[confirmed - 1]) if confirmed else 0
+        counts = np.count_nonzero(B, axis=1).tolist()
+        for k in range(done):
+            b = np.zeros(Z.shape[1])
+            b[columns] = B[k]
+            yield Descent(b, [Round(l1s[k], counts[k], gaps[k])], converged=True)
+        l1s = l1s[done:]
+        setbacks = 0 if done else setbacks + int(tracer.l1 > 0.99 * before)
+
+
+class _Tracer:
+    """The last confirmed solution `b`, at the penalty `l1`, and the means to go on from it."""
+
+    def __init__(self, Z: Matrix, y: Vector) -> None:
+        self.Z, self.y, self.tableau = Z, y, Tableau(Z)
+        self.b, self.e, self.pull = np.zeros(Z.shape[1]), y, y @ Z / len(y)
+        self.l1 = float(np.abs(self.pull).max()) or 1.0
+        self.promise = np.abs(self.pull) / self.l1
+        self.stride = 0.5  # The next stretch lowers l1 at most to this share.
+        self.is_fresh = True
+        self.longest = np.sqrt(np.einsum("ij,ij->j", Z, Z).max())
+
+    def watch(self) -> bool:
+        """Tabulate the active columns and the most promising. False if that fails."""
+        tableau, p, active = self.tableau, len(self.b), self.b != 0
+        self.is_fresh = not len(tableau.columns)
+        self.promise[active] = np.inf
+        count = int(SPARE + (1 + SPARE_SHARE) * np.count_nonzero(active))
+        if not tableau.activate(active[tableau.columns]):
+            return False
+        wanted = np.arange(p) if p < count + FEW else np.argpartition(self.promise, -count)[-count:]
+        tableau.cover(wanted)
+        return tableau.activate(active[tableau.columns])
+
+    def follow(self, l1s: Vector) -> tuple[Vector, Matrix]:
+        """The penalties passed, and a row of coefficients each. The last may be off the grid."""
+        most_knots = 4 * len(self.b)
+        if len(self.tableau.columns) < len(self.b):
+            most_knots = int(np.count_nonzero(~self.tableau.active)) // SPARE_PER_KNOT
+            if (last := self.l1 * self.stride) > l1s[-1]:
+                l1s = np.append(l1s[l1s > last], last)
+        state = _Positions(self.tableau, self.b, self.pull, self.l1)
+        rows: list[Vector] = []
+        times = (1 / l1s).tolist()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            for knots in range(most_knots + 1):
+                j, knot = state.next_knot()
+                while (k := len(rows)) < len(times) and times[k] <= knot:
+                    rows.append(state.at(times[k]))
+                if k == len(times):
+                    break
+                if knots == most_knots:
+                    time = (max([state.time, *times[:k]]) + knot) / 2
+                    rows, l1s = [*rows, state.at(time)], np.append(l1s[:k], 1 / time)
+                elif not state.turn(j):
+                    break
+        stops = l1s[: len(rows)]
+        return stops, np.reshape(rows, (len(rows), len(self.tableau.columns))) * stops[:, None]
+
+    def advance(self, stops: Vector, B: Matrix) -> int:
+        """Move to the last stop before any unwatched column should enter, and count the stops."""
+        tableau, n = self.tableau, len(self.y)
+        E = self.y - B @ tableau.Z.T
+        pull = E[-1] @ self.Z / n
+        start, end = self.pull / self.l1, pull / stops[-1]
+        doubtful = self._doubtful(E / (n * stops[:, None]), np.maximum(np.abs(start), np.abs(end)))
+        are_few = len(doubtful) < len(pull) / 8
+        pulls = E @ self.Z.T[doubtful].T if are_few else (E @ self.Z)[:, doubtful]
+        gaps = np.abs(pulls).max(axis=1, initial=0) / n - stops
+        confirmed = _leading(gaps <= tolerance_for(self.y, B))
+        if confirmed == len(stops):
+            self.stride = max(self.stride**2, 1e-2)
+        else:
+            self.stride = (stops[confirmed] / self.l1) ** (1 if confirmed else 0.25)
+        if confirmed:
+            k = confirmed - 1
+            self.l1, self.e, self.b[tableau.columns] = float(stops[k]), E[k], B[k]
+            self.pull = pull if confirmed == len(stops) else E[k] @ self.Z / n
+        if confirmed < len(stops) - 1:
+            end = E[confirmed] @ self.Z / (n * stops[confirmed])  # The first miss tells most.
+        self.promise = _promise(self.pull / self.l1, end - start)
+        return confirmed
+
+    def _doubtful(self, duals: Matrix, at_ends: Vector) -> Indices:
+        """The unwatched columns whose positions, z'dual, may pass a wall for some row of `duals`.
+
+        Along the chord from the stretch's start to its end, no position is further out than at
+        the ends. A dual at a distance r from the chord adds at most r |z|.
+        """
+        moves = duals - self.e / (len(self.e) * self.l1)
+        chord = moves[-1]
+        along = np.clip(moves @ chord / (chord @ chord or 1.0), 0, 1)
+        distance = np.linalg.norm(moves - np.outer(along, chord), axis=1).max()
+        at_ends[self.tableau.columns] = -np.inf
+        return np.flatnonzero(at_ends > 1 - distance * self.longest)
+
+
+class _Positions:
+    """The positions of a tableau's columns at `time`, which is 1 / l1, and their speeds."""
+
+    def __init__(self, tableau: Tableau, b: Vector, pull: Vector, l1: float) -> None:
+        # Starting from the true pulls keeps the tableau's rounding errors from building up.
+        active, b, pull = tableau.active, b[tableau.columns], pull[tableau.columns]
+        unmet = np.array([pull - l1 * np.sign(b), pull]) * active
+        values, self._speed = np.where(active, b, pull) - tableau.times(unmet)
+        self._tableau, self._position, self.time = tableau, values / l1, 1 / l1
+        self._wait = 0.0
+        self._low = np.where(b < 0, -np.inf, active - 1.0)
+        self._high = np.where(b > 0, np.inf, 1.0 - active)
+
+    def at(self, time: float) -> Vector:
+        """b / l1 at a time before the next knot."""
+        return (self._position + max(time - self.time, 0) * self._speed) * self._tableau.active
+
+    def next_knot(self) -> tuple[int, float]:
+        """Which column meets a wall first, and when."""
+        walls = np.where(self._speed > 0, self._high, self._low)
+        waits = np.abs((walls - self._position) / self._speed)
+        j = int(waits.argmin())
+        self._wait = float(waits[j])
+        return j, self.time + self._wait
+
+    def turn(self, j: int) -> bool:
+        """Go to the next knot, where column j enters or leaves. False if it cannot."""
+        self._position += self._wait * self._speed
+        self.time += self._wait
+        if not (pivoted := self._tableau.pivot(j)):
+            return False
+        (row, d), speed = pivoted, float(self._speed[j])
+        if self._tableau.active[j]:
+            self._position[j] = 0
+            self._low[j], self._high[j] = (0, np.inf) if speed > 0 else (-np.inf, 0)
+        else:
+            self._position[j] = 1 if self._low[j] == 0 else -1
+            self._low[j], self._high[j] = -1, 1
+        self._speed -= speed / d * row
+        self._speed[j] = speed / abs(d)
+        return True
+
+
+def _promise(position: Vector, drift: Vector) -> Vector:
+    """How soon each pull may meet its wall, as speed over distance. Any may turn at a knot."""
+    speed = np.maximum(drift * np.sign(position), 0) + 3 * drift.std()
+    return speed / np.maximum(1 - np.abs(position), 1e-12)
+
+
+def _leading(passed: Mask) -> int:
+    """How many pass before the first that fails."""
+    return len(passed) if passed.all() else int(passed.argmin())
