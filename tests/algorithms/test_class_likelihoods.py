@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 
 from teachreg.algorithms.likelihood_fits import fit_multinomial, fit_ordinal
-from teachreg.algorithms.multinomial import multinomial_likelihood
+from teachreg.algorithms.multinomial import multinomial_likelihood, pair_products
 from teachreg.algorithms.newton import maximise
 from teachreg.algorithms.ordinal import (
     class_probabilities,
@@ -89,3 +89,12 @@ def test_sparse_blocks_and_the_head_start_do_not_change_the_estimates():
     plain = maximise(lambda c: ordinal_likelihood(c, X, y, w), np.append([-1.0, 1], np.zeros(21)))
     assert_allclose(fit_ordinal(X, y, w, 0 * w).coef, plain.coef, atol=1e-10)
     assert_allclose(fit_ordinal(X, y, w, 0 * w).covariance(), plain.covariance(), rtol=1e-6)
+
+
+@pytest.mark.parametrize(("K", "q"), [(2, 1), (2, 5), (4, 11), (4, 13), (9, 20), (9, 33)])
+def test_pair_products_follow_their_definition_by_either_route(K, q):
+    rng = np.random.default_rng(0)
+    X, pi = rng.normal(size=(5000, q)), rng.random((K, 5000))
+    pairs = pair_products(X, pi)
+    for k, j in np.ndindex(K, K):
+        assert_allclose(pairs[k, :, j], (X.T * pi[k] * pi[j]) @ X * (k != j), atol=1e-9)

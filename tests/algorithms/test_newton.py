@@ -1,10 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 from teachreg.algorithms.blocks import cross_product, row_blocks
 from teachreg.algorithms.newton import Likelihood, maximise
 from teachreg.algorithms.separation import runaway_shares, runs_away
-from teachreg.algorithms.subsample import follow_the_score, subsample_fit
+from teachreg.algorithms.subsample import follow_the_score, maximise_large, subsample_fit
 
 
 def log_mean_of(counts, unit=1.0):
@@ -84,3 +86,10 @@ def test_following_the_score_recovers_from_an_overshoot():
     at_the_start = maximise(evaluate, np.zeros(1), max_iterations=0)
     close = follow_the_score(lambda coef: evaluate(coef).score, at_the_start)
     assert close == pytest.approx([np.log(3)], abs=1e-8)
+
+
+def test_a_maximum_at_infinity_is_approached_from_the_plain_start():
+    evaluate, start = log_mean_of(np.zeros(100)), np.zeros(1)
+    rough = maximise(evaluate, start, max_iterations=0)
+    ascent = maximise_large(partial(maximise, evaluate), lambda c: evaluate(c).score, rough, start)
+    assert ascent.history[0].coef == start

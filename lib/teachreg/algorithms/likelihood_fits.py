@@ -23,7 +23,7 @@ from teachreg.algorithms.subsample import (
     rough_fit,
     scaled,
 )
-from teachreg.algorithms.threads import one_thread, sum_across_cores
+from teachreg.algorithms.threads import sum_across_cores
 
 # From this size, one information costs as much as several scores.
 MANY_ROWS, MANY_PARAMETERS = 5000, 30
@@ -31,7 +31,6 @@ MANY_ROWS, MANY_PARAMETERS = 5000, 30
 Blocks = list[tuple[slice, Block]]
 
 
-@one_thread()
 def fit_cox(X: Matrix, offset: Vector, risk: RiskSets) -> Ascent:
     """Newton's method from β = 0. X has no intercept."""
     blocks, start = row_blocks(X), np.zeros(X.shape[1])
@@ -88,7 +87,6 @@ def _total(
     return sum_across_cores(lambda part: likelihood(coef, *part), parts)
 
 
-@one_thread()
 def _maximise_sum(
     likelihood: Callable[..., Likelihood],
     score: Callable[..., Vector],
@@ -105,7 +103,7 @@ def _maximise_sum(
 
     def score_at(coef: Vector) -> Vector:
         # Each step of a score is so brief that threads would mostly wait for Python's lock.
-        return sum(score(coef, *part) for part in parts)
+        return np.sum([score(coef, *part) for part in parts], axis=0)
 
     return _maximise(partial(_total, likelihood, parts), score_at, rough, start, len(X))
 

@@ -56,7 +56,9 @@ class RiskSets:
 
         def add_up(j: int) -> None:
             censored, dying = self.joining(weight * X[:, j])
-            R[j], D[j] = self.accumulate(censored + dying), dying[tied]
+            R[j], D[j] = censored + dying, dying[tied]
+            del censored, dying  # Each thread would otherwise hold two more columns.
+            R[j] = self.accumulate(R[j])
 
         if len(X) >= LONG:
             across_cores(add_up, range(X.shape[1]))
@@ -81,8 +83,7 @@ class RiskSets:
 
     def joining(self, values: Vector) -> tuple[Vector, Vector]:
         """Sums of `values` over the censored and the dying rows that join at each event time."""
-        sums = np.zeros(2 * len(self.times) + 1)
-        np.add.at(sums, self.slot, values)
+        sums = _sums_by(self.slot, values, 2 * len(self.times) + 1)
         return sums[:-1:2], sums[1::2]
 
     def accumulate(self, values: Vector, earliest_first: bool = False) -> Vector:
@@ -117,12 +118,14 @@ class RiskSets:
         return risk_sets(order, self.events[rows], strata, ties)
 
     def for_each_event(self, by_time: Vector) -> Vector:
-        return by_time if len(self.times) == len(self.gone) else by_time.repeat(self.deaths, 0)
+        return by_time if len(self.times) == len(self.gone) else by_time.take(self._time_of, 0)
 
     def for_each_time(self, by_event: Vector) -> Vector:
         if len(self.times) == len(self.gone):
             return by_event
-        return np.add.reduceat(by_event, self.deaths.cumsum() - self.deaths)
+        if by_event.ndim > 1 or len(self.gone) > 4 * len(self.times):  # reduceat likes long runs
+            return np.add.reduceat(by_event, self.deaths.cumsum() - self.deaths)
+        return _sums_by(self._time_of, by_event, len(self.times))
 
     @cached_property
     def has_shares(self) -> bool:
@@ -137,6 +140,11 @@ class RiskSets:
         """The row of each event, in the order of `totals`."""
         rows = np.flatnonzero(self.events)[::-1]
         return rows[np.argsort(self.slot[rows], kind="stable")]
+
+    @cached_property
+    def _time_of(self) -> Indices:
+        """For each event, the number of its time."""
+        return np.arange(len(self.times)).repeat(self.deaths)
 
     @cached_property
     def _band(self) -> Matrix:
@@ -198,6 +206,12 @@ def _distinct(values: np.ndarray) -> tuple[np.ndarray, Indices]:
             seen[whole] = True
             return np.flatnonzero(seen).astype(values.dtype), (seen.cumsum() - 1)[whole]
     return np.unique(values, return_inverse=True)
+
+
+def _sums_by(group: Indices, values: Vector, count: int) -> Vector:
+    sums = np.zeros(count)
+    np.add.at(sums, group, values)
+    return sums
 
 
 def _running_sum(values: Vector) -> Vector:

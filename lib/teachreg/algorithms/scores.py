@@ -20,7 +20,9 @@ def cox_score(
     for rows, X in blocks:
         np.exp(X @ beta + offset[rows], out=weight[rows])
     hazard = risk.accrued(1 / risk.totals(weight))
-    return sum((risk.events[rows] - weight[rows] * hazard[rows]) @ X for rows, X in blocks)
+    latest = reversed(blocks)  # The last ones may still be in the cache.
+    scores = [(risk.events[rows] - weight[rows] * hazard[rows]) @ X for rows, X in latest]
+    return np.sum(scores, axis=0)
 
 
 def multinomial_score(coef: Vector, X: Block, y: Indices) -> Vector:

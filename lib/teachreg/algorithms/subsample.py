@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from scipy.linalg import lapack
 
 from teachreg.algorithms.arrays import Indices, Matrix, Vector
 from teachreg.algorithms.newton import Ascent, Likelihood, maximise
@@ -34,8 +35,12 @@ def maximise_large(
 
 
 def _has_flattened(ascent: Ascent, rough: Ascent) -> bool:
-    """Whether the maximum may lie at infinity, which takes Newton's whole path to tell."""
-    return not np.all(ascent.covariance().diagonal() < 1e6 * rough.covariance().diagonal())
+    """Whether ℓ has lost nearly all its curvature in some direction.
+
+    The maximum may then lie at infinity, which takes Newton's whole path to tell.
+    """
+    kept = ascent.likelihood.information - 1e-6 * rough.likelihood.information
+    return bool(lapack.dpotrf(kept)[1])
 
 
 def subsample_fit(

@@ -108,9 +108,12 @@ def _class_likelihood() -> Iterator[Block]:
 
 def _newton(history: pd.DataFrame, table: pd.DataFrame, ratio: str) -> Iterator[Block]:
     yield Heading("3. Newton's method")
+    outcome = f"This fit took {counted(len(history) - 1, 'iteration')}."
+    if len(history) == 1:
+        outcome = "Here the start was already so close that no step moves it visibly."
     yield Paragraph(
         "Each iteration adds the inverse of the information times the score, and halves that step "
-        f"if ℓ would fall. This fit took {counted(len(history) - 1, 'iteration')}."
+        f"if ℓ would fall. {outcome}"
         + (" The fit's history has every column." if history.shape[1] > 2 + MOST_COLUMNS else "")
     )
     shown = history.iloc[:, 1 : 2 + MOST_COLUMNS].copy()

@@ -15,6 +15,7 @@ from teachreg.algorithms.inference import Estimates
 from teachreg.algorithms.likelihood_fits import fit_cox
 from teachreg.algorithms.newton import Likelihood
 from teachreg.algorithms.risk_sets import RiskSets, risk_sets
+from teachreg.algorithms.threads import one_thread
 from teachreg.data.build import build_design
 from teachreg.data.design import Design, NewRows
 from teachreg.diagnostics.findings import Assumption, assess
@@ -81,6 +82,7 @@ def cox(formula: Any, data: Any, *, ties: str = "efron", event: Any = None) -> "
     return _fit(design, ties)
 
 
+@one_thread()
 def _fit(design: Design, ties: str) -> "CoxFit":
     refuse_too_many_parameters(len(design.names) - 1, "cox")
     if not events_of(design).any():
@@ -105,7 +107,7 @@ def _fit(design: Design, ties: str) -> "CoxFit":
 
 def _offset(design: Design) -> Vector:
     if design.offset is None:
-        return np.zeros(len(design.X))
+        return np.broadcast_to(0.0, len(design.X))
     return design.offset - design.offset.mean()
 
 

@@ -13,6 +13,7 @@ from teachreg.algorithms.inference import Estimates, t_interval
 from teachreg.algorithms.likelihood_fits import fit_multinomial, summed
 from teachreg.algorithms.multinomial import log_probabilities, multinomial_likelihood
 from teachreg.algorithms.newton import Likelihood
+from teachreg.algorithms.threads import one_thread
 from teachreg.data.build import build_design
 from teachreg.data.design import Design
 from teachreg.diagnostics.findings import Assumption, assess
@@ -54,6 +55,7 @@ def multinomial(formula: Any, data: Any, *, reference: Any = None) -> "Multinomi
     return _fit(design, levels[0] if reference is None else reference)
 
 
+@one_thread()
 def _fit(design: Design, reference: Any) -> "MultinomialFit":
     y = checked_classes(design)
     others = [level for level in design.response.levels if level != reference]

@@ -64,7 +64,10 @@ class NewtonFit(WaldFit):
 
     @property
     def history(self) -> pd.DataFrame:
-        """A row for each Newton iteration: the log-likelihood, step halvings and estimates."""
+        """A row for each Newton iteration: the log-likelihood, step halvings and estimates.
+
+        On large data, cheaper steps come first, so it may begin at the answer.
+        """
         return self.parameters.history(self.ascent)
 
     @property

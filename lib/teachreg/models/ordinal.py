@@ -14,6 +14,7 @@ from teachreg.algorithms.inference import Estimates
 from teachreg.algorithms.likelihood_fits import fit_ordinal, summed
 from teachreg.algorithms.newton import Likelihood
 from teachreg.algorithms.ordinal import class_probabilities, ordinal_likelihood
+from teachreg.algorithms.threads import one_thread
 from teachreg.data.build import build_design
 from teachreg.data.design import Design
 from teachreg.diagnostics.findings import Assumption, assess
@@ -46,6 +47,7 @@ def ordinal(formula: Any, data: Any, *, weights: Any = None) -> "OrdinalFit":
     return _fit(design)
 
 
+@one_thread()
 def _fit(design: Design) -> "OrdinalFit":
     y = checked_classes(design)
     cuts = [f"{below}|{above}" for below, above in pairwise(design.response.levels)]
