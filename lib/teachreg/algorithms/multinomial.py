@@ -1,5 +1,7 @@
 """The multinomial logit model: log(π_k / π_0) = x′β_k for classes k = 1, ..., K − 1."""
 
+from functools import cache
+
 import numpy as np
 
 from teachreg.algorithms.arrays import Indices, Matrix, Vector
@@ -38,7 +40,7 @@ def multinomial_likelihood(coef: Vector, X: Block, y: Indices) -> Likelihood:
 def pair_products(X: Block, pi: Matrix) -> Matrix:
     """Block [k, :, l] is X′WX with the weights π_k π_l, or zero if k = l."""
     K, q = len(pi), X.shape[1]
-    first, second = np.nonzero(np.tri(K, k=-1))
+    first, second = _below_diagonal(K, 1)
     if isinstance(X, np.ndarray) and K > 3 and q <= min(2 * len(first), MOST_PAIRED_COLUMNS):
         blocks = _all_at_once(X, pi, first, second)
     else:
@@ -53,7 +55,7 @@ def pair_products(X: Block, pi: Matrix) -> Matrix:
 def _all_at_once(X: Matrix, pi: Matrix, first: Indices, second: Indices) -> Matrix:
     """Every pair of classes weights the same products x_a x_b, so form those only once."""
     q = X.shape[1]
-    a, b = np.nonzero(np.tri(q))
+    a, b = _below_diagonal(q, 0)
     size = max(PRODUCT_CELLS // (len(a) + len(first)), 100)
     sums = np.zeros((len(a), len(first)))
     for start in range(0, len(X), size):
@@ -62,6 +64,12 @@ def _all_at_once(X: Matrix, pi: Matrix, first: Indices, second: Indices) -> Matr
     blocks = np.empty((len(first), q, q))
     blocks[:, a, b] = blocks[:, b, a] = sums.T
     return blocks
+
+
+@cache
+def _below_diagonal(size: int, gap: int) -> tuple[Indices, ...]:
+    """The pairs j, i of `_products`, in its order."""
+    return np.tril_indices(size, -gap)
 
 
 def _products(rows: Matrix, gap: int) -> Matrix:
@@ -75,6 +83,6 @@ def _products(rows: Matrix, gap: int) -> Matrix:
 
 def log_probabilities(eta: Matrix) -> Matrix:
     """log π_k = η_k − log Σ e^η, a row a class, from the log odds η against class 0."""
-    eta = np.vstack([np.zeros(eta.shape[1]), eta])
+    eta = np.concatenate([np.zeros((1, eta.shape[1])), eta])
     eta -= eta.max(axis=0)  # changes no probability, and keeps exp from overflowing
     return eta - np.log(np.exp(eta).sum(axis=0))

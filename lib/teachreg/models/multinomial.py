@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import block_diag
 
 from teachreg.algorithms.arrays import Indices, Matrix, Vector
 from teachreg.algorithms.inference import Estimates, t_interval
@@ -62,7 +61,7 @@ def _fit(design: Design, reference: Any) -> "MultinomialFit":
     refuse_too_many_parameters(len(others) * len(design.names), "multinomial")
     basis = checked_basis(design)
     names = [f"{level}:{name}" for level in others for name in design.names]
-    T = block_diag(*[basis.T] * len(others))
+    T = np.kron(np.eye(len(others)), basis.T)
     parameters = Parameters(names, T, np.arange(T.shape[1]).reshape(-1, basis.rank).T)
     ascent = fit_multinomial(basis.Z, _places(design, reference)[y], design.has_intercept)
     cause = (
