@@ -4,14 +4,16 @@ A model fitted to Z has the same fitted values as one fitted to X, but suffers n
 huge offsets, mixed units or near-collinear columns.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import blas
 
+from teachreg.algorithms import blocks
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
-from teachreg.algorithms.blocks import gram
 from teachreg.algorithms.factorise import back_substitute, invert_triangle, safe_cholesky, triangle
+from teachreg.algorithms.threads import across_cores
 
 # A column is redundant if the earlier ones leave less than this share of its spread.
 RANK_TOLERANCE = 1e-9
@@ -65,16 +67,53 @@ class Basis:
         return np.abs(gap) > redundancy.slack + 1e-7 * size
 
 
-def working_basis(X: Matrix, has_intercept: bool, tolerance: float = RANK_TOLERANCE) -> Basis:
-    """The basis for X, whose first column is the intercept if there is one."""
+def working_basis(
+    X: Matrix,
+    has_intercept: bool,
+    tolerance: float = RANK_TOLERANCE,
+    gram: Callable[[Matrix], Matrix] = blocks.gram,
+) -> Basis:
+    """The basis for X, whose first column is the intercept if there is one.
+
+    `gram` is last called on Z, so a caller can use that pass over the rows for sums of its own.
+    """
     with np.errstate(over="ignore", invalid="ignore"):
-        R = safe_cholesky(gram(X))
-    if R is not None:
-        return Basis(X, R, np.eye(len(R)), np.arange(len(R)))
-    return _orthogonal_basis(X, has_intercept, tolerance)
+        if has_intercept and X.size > blocks.BLOCK_CELLS and (centre := _offsets(X)).any():
+            if basis := _centred_basis(X, centre, gram):
+                return basis
+        elif (R := safe_cholesky(gram(X))) is not None:
+            return Basis(X, R, np.eye(len(R)), np.arange(len(R)))
+    return _orthogonal_basis(X, has_intercept, tolerance, gram)
 
 
-def _orthogonal_basis(X: Matrix, has_intercept: bool, tolerance: float) -> Basis:
+def _offsets(X: Matrix) -> Vector:
+    """Rough means of the columns that lie far from zero, as years do, and 0 for the others."""
+    some = blocks.some_rows(X)
+    means, spreads = some.mean(axis=0), some.std(axis=0)
+    means[0] = 0.0
+    # Centring takes a copy of X, so only a very far column sets it off.
+    is_needed = np.any(np.abs(means) > 100 * spreads)
+    return np.where(is_needed & (np.abs(means) > 3 * spreads), means, 0.0)
+
+
+def _centred_basis(X: Matrix, centre: Vector, gram: Callable[[Matrix], Matrix]) -> Basis | None:
+    """A short cut for many rows, if centring is all that X needs. It leaves dummies sparse."""
+    n, width = X.shape
+    Z = np.empty_like(X)
+    across_cores(lambda rows: np.subtract(X[rows], centre, out=Z[rows]), blocks.row_slices(X))
+    Z.flags.writeable = False
+    R = safe_cholesky(gram(Z))
+    # A column that varies only in its last digits may be a constant, rounded.
+    if R is None or np.any(R.diagonal() < 1e-7 * np.sqrt(n) * np.abs(centre)):
+        return None
+    T = np.eye(width)
+    T[0] -= centre
+    return Basis(Z, R, T, np.arange(width), centre, np.eye(width))
+
+
+def _orthogonal_basis(
+    X: Matrix, has_intercept: bool, tolerance: float, gram: Callable[[Matrix], Matrix]
+) -> Basis:
     n, width = X.shape
     means = X.mean(axis=0)
     centre = means * (np.arange(width) > 0) * has_intercept
@@ -108,7 +147,7 @@ def _orthogonal_basis(X: Matrix, has_intercept: bool, tolerance: float) -> Basis
         Redundancy(j, b * scale[j] / scale, np.flatnonzero(np.abs(b) > 1e-6), 100 * gap * scale[j])
         for j, b, gap in found
     )
-    return Basis(Z, triangle(Z) if len(kept) else R, T, kept, centre, shear, redundancies)
+    return Basis(Z, triangle(Z, gram(Z)) if len(kept) else R, T, kept, centre, shear, redundancies)
 
 
 def _spread_of_nonzero(column: Vector, scale: float) -> float:

@@ -12,17 +12,20 @@ from teachreg.algorithms.threads import across_cores, sum_across_cores
 # Rows of X, as a NumPy array or as `SplitRows`. Both give `X @ coef` and `X.T @ values`.
 Block = Any
 
-BLOCK_CELLS = 200_000
+BLOCK_CELLS = 300_000
 SPARSE_ROWS = 25_000
+SPARSE_FROM_CELLS = 500_000
 
 # Finding the zeros takes a pass over X, so a read-only X keeps its blocks for as long as it lives.
 _split_already: dict[int, list[tuple[slice, Block]]] = {}
 
 
-def cross_product(X: Block, weights: Vector) -> Matrix:
-    """X′WX, where W has these non-negative weights on its diagonal."""
+def cross_product(X: Block, weights: Vector | None = None) -> Matrix:
+    """X′WX, where W has these non-negative weights on its diagonal, or ones."""
     if isinstance(X, SplitRows):
-        return X.cross_product(weights)
+        return X.cross_product(np.ones(X.shape[0]) if weights is None else weights)
+    if weights is None:
+        return _square(X if X.flags.forc else X.copy(order="K"))
     return _square(X * np.sqrt(weights)[:, None])
 
 
@@ -30,13 +33,19 @@ def gram(X: Matrix) -> Matrix:
     """X′X. BLAS would share out the columns among the cores, and tall data have too few."""
     if X.size <= BLOCK_CELLS:
         return _square(X)
+    return sum_across_cores(lambda part: cross_product(part[1]), row_blocks(X))
 
-    def of_block(block: Block) -> Matrix:
-        if isinstance(block, SplitRows):
-            return block.cross_product(np.ones(block.shape[0]))
-        return _square(block if block.flags.forc else block.copy(order="K"))
 
-    return sum_across_cores(of_block, [block for _, block in row_blocks(X)])
+def normal_equations(X: Matrix, y: Vector, weights: Vector | None) -> tuple[Matrix, Vector]:
+    """X′WX and X′Wy, from one pass over X."""
+
+    def of_block(part: tuple[slice, Block]) -> Matrix:
+        rows, block = part
+        w = None if weights is None else weights[rows]
+        return np.vstack([cross_product(block, w), (y[rows] if w is None else w * y[rows]) @ block])
+
+    sums = sum_across_cores(of_block, row_blocks(X))
+    return sums[:-1], sums[-1]
 
 
 def weighted_gram(X: Matrix, weights: Vector) -> Matrix:
@@ -53,11 +62,6 @@ def row_sums(X: Matrix, coef: Vector) -> Vector:
     return sums
 
 
-def column_sums(X: Matrix, values: Vector) -> Vector:
-    """X′v."""
-    return sum_across_cores(lambda part: part[1].T @ values[part[0]], row_blocks(X))
-
-
 def row_slices(X: Matrix) -> list[slice]:
     """Runs of rows that fit in the cache, yet are much taller than wide."""
     n, width = X.shape
@@ -68,7 +72,7 @@ def row_blocks(X: Matrix) -> list[tuple[slice, Block]]:
     """Cut X into blocks of rows. Where it is mostly the zeros of dummies, they are left out."""
     if id(X) in _split_already:
         return _split_already[id(X)]
-    if (sparse := sparse_columns(X)) is None:
+    if X.size < SPARSE_FROM_CELLS or (sparse := sparse_columns(some_rows(X))) is None:
         return [(rows, X[rows]) for rows in row_slices(X)]
     blocks = across_cores(
         lambda rows: (rows, SplitRows.of(X[rows], sparse)), _slices(len(X), SPARSE_ROWS)
@@ -79,9 +83,19 @@ def row_blocks(X: Matrix) -> list[tuple[slice, Block]]:
     return blocks
 
 
+def some_rows(X: Matrix) -> Matrix:
+    """About 200 rows from all over X, to judge its columns by."""
+    return X[:: len(X) // 200 | 1]  # An odd step does not keep time with rows that come in pairs.
+
+
 def take_rows(X: Matrix, rows: Indices) -> Matrix:
     """These rows of X, still stored column by column."""
-    return X.T.take(rows, axis=1).T
+    if X.size <= BLOCK_CELLS or not X.flags.f_contiguous:
+        return np.asfortranarray(X[rows])
+    taken = np.empty((len(rows), X.shape[1]), X.dtype, order="F")
+    shares = _slices(X.shape[1], -(-X.shape[1] // 4))
+    across_cores(lambda part: X.T[part].take(rows, 1, taken.T[part], "wrap"), shares)
+    return taken
 
 
 def _square(X: Matrix) -> Matrix:

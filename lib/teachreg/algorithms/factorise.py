@@ -49,9 +49,9 @@ def safe_cholesky(products: Matrix) -> Matrix | None:
     return R if inflation.max() < SAFE_INFLATION else None
 
 
-def triangle(X: Matrix) -> Matrix:
+def triangle(X: Matrix, products: Matrix | None = None) -> Matrix:
     """The R of X = QR without forming Q: from X'X where that is safe, else a block at a time."""
-    R = safe_cholesky(gram(X))
+    R = safe_cholesky(gram(X) if products is None else products)
     if R is not None:
         return R
     triangles = across_cores(lambda rows: np.linalg.qr(X[rows], mode="r"), row_slices(X))

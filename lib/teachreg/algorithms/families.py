@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import betaincc, expit, gammaln, log_expit, logit, pdtr, xlogy
+from scipy.special import betaincc, expit, gammaln, logit, pdtr, xlogy
 
 from teachreg.algorithms.arrays import Vector
 
@@ -41,7 +41,9 @@ def binomial_terms(y: Vector, eta: Vector) -> RowTerms:
 def binomial_deviance(y: Vector, eta: Vector) -> Vector:
     """2[y log(y/π) + (1 − y) log((1 − y)/(1 − π))], for each trial."""
     saturated = xlogy(y, y) + xlogy(1 - y, 1 - y)
-    return 2 * (saturated - y * log_expit(eta) - (1 - y) * log_expit(-eta))
+    # −log π and −log(1 − π) are this tail, plus |η| for the less likely outcome.
+    tail = np.log1p(np.exp(-np.abs(eta)))
+    return 2 * (saturated + tail + np.where(eta > 0, 1 - y, y) * np.abs(eta))
 
 
 def binomial_variance(mu: Vector) -> Vector:

@@ -12,6 +12,7 @@ from scipy import special
 
 from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.basis import Basis
+from teachreg.algorithms.threads import threads_for
 from teachreg.errors import DataError
 
 
@@ -34,7 +35,8 @@ class Estimates:
 
     @property
     def se(self) -> Vector:
-        se = standard_errors(self.T, self.covariance)
+        with threads_for(self.T):
+            se = standard_errors(self.T, self.covariance)
         se[np.isnan(self.beta)] = np.nan
         return se
 

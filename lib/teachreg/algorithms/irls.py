@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from teachreg.algorithms.arrays import Indices, Vector
-from teachreg.algorithms.blocks import Block, cross_product
+from teachreg.algorithms.blocks import Block, cross_product, take_rows
 from teachreg.algorithms.families import Family
 from teachreg.algorithms.newton import Ascent, Likelihood, maximise
 from teachreg.algorithms.threads import sum_across_cores
@@ -27,7 +27,7 @@ class Sample:
 
     def take(self, rows: Indices) -> "Sample":
         """These rows alone, with X still stored column by column."""
-        return Sample(self.X.T.take(rows, 1).T, self.y[rows], self.weights[rows], self.offset[rows])
+        return Sample(take_rows(self.X, rows), self.y[rows], self.weights[rows], self.offset[rows])
 
 
 def irls(

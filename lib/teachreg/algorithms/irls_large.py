@@ -1,16 +1,17 @@
 """IRLS for any number of rows: blocks that fit in cache, and a head start from a subsample."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from teachreg.algorithms.arrays import Matrix, Vector
+import numpy as np
+
+from teachreg.algorithms.arrays import Vector
 from teachreg.algorithms.blocks import row_blocks
-from teachreg.algorithms.families import Family
+from teachreg.algorithms.families import BINOMIAL, POISSON, Family
 from teachreg.algorithms.irls import Sample, flat_start, glm_likelihood, irls
 from teachreg.algorithms.newton import Ascent, Likelihood
 from teachreg.algorithms.subsample import maximise_large, subsample_fit
-from teachreg.algorithms.threads import one_thread, sum_across_cores
+from teachreg.algorithms.threads import across_cores, sum_across_cores
 
 
 def fit_glm(sample: Sample, family: Family) -> Ascent:
@@ -33,9 +34,16 @@ def in_blocks(sample: Sample) -> list[Sample]:
     ]
 
 
-def threads_for(X: Matrix) -> AbstractContextManager[None]:
-    """One thread for hundreds of small products. Tiny ones use no more, and wide ones gain."""
-    return one_thread() if X.size > 5000 and X.shape[1] < 300 else nullcontext()
+def for_every_row(
+    measure: Callable[[Sample, Family, Vector], Vector],
+    sample: Sample,
+    family: Family,
+    coef: Vector,
+) -> Vector:
+    """A function of the linear predictor, such as a kind of residual, a block at a time."""
+    return np.concatenate(
+        across_cores(lambda block: measure(block, family, block.eta(coef)), in_blocks(sample))
+    )
 
 
 def _likelihood(blocks: Sequence[Sample], family: Family, coef: Vector) -> Likelihood:
@@ -44,6 +52,12 @@ def _likelihood(blocks: Sequence[Sample], family: Family, coef: Vector) -> Likel
 
 def _score(blocks: Sequence[Sample], family: Family, coef: Vector) -> Vector:
     def of_block(block: Sample) -> Vector:
-        return block.X.T @ (block.weights * family.terms(block.y, block.eta(coef))[1])
+        y, eta = block.y, block.eta(coef)
+        # With these two links the slope is y − μ, which is quicker to find than all the terms.
+        if family is BINOMIAL:
+            u = y - 1 / (1 + np.exp(-eta))
+        else:
+            u = y - np.exp(eta) if family is POISSON else family.terms(y, eta)[1]
+        return block.X.T @ (block.weights * u)
 
     return sum_across_cores(of_block, blocks)

@@ -1,17 +1,19 @@
 """What surrounds `least_squares` in a fit: weights, a short cut for many rows, and refinement."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.basis import Basis
-from teachreg.algorithms.blocks import column_sums, row_sums, weighted_gram
+from teachreg.algorithms.blocks import normal_equations, row_sums
 from teachreg.algorithms.factorise import safe_cholesky
 from teachreg.algorithms.inference import standard_errors
-from teachreg.algorithms.least_squares import least_squares, unscaled_covariance
+from teachreg.algorithms.least_squares import LeastSquares, least_squares, unscaled_covariance
 from teachreg.algorithms.refinement import refine
 
 LARGE = 20_000  # entries of X
@@ -26,27 +28,57 @@ class LinearSolution:
     working: Vector
     R: Matrix
     unscaled: Matrix
-    residuals: Vector
     sse: float
+    find_residuals: Callable[[], Vector]
+
+    @cached_property
+    def residuals(self) -> Vector:
+        return self.find_residuals()
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """Z′WZ, Z′Wy and y′Wy, for y less its `level`."""
+
+    products: Matrix
+    totals: Vector
+    squares: float
+
+    @classmethod
+    def of(cls, Z: Matrix, y: Vector, weights: Vector | None, has_intercept: bool) -> "Sums":
+        centred = y - level(y, has_intercept)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return cls(*normal_equations(Z, centred, weights), _squares(centred, weights))
 
 
 def solve_linear(
-    X: Matrix, y: Vector, weights: Vector | None, basis: Basis, has_intercept: bool
+    X: Matrix,
+    y: Vector,
+    weights: Vector | None,
+    basis: Basis,
+    has_intercept: bool,
+    sums: Sums | None = None,
 ) -> LinearSolution:
-    """Minimise the sum of w_i (y_i - x_i'beta)^2."""
-    level = y.sum() / len(y) if has_intercept else 0.0
-    centred = y - level
-    solved = least_squares(*_equivalent_problem(basis, centred, weights))
-    residuals = np.subtract(centred, row_sums(basis.Z, solved.beta), out=centred)
-    working, unscaled = solved.beta, unscaled_covariance(solved.R)
-    working[0] += level
-    solution = LinearSolution(
-        basis.T.dot(working), working, solved.R, unscaled, residuals, _sse(residuals, weights)
-    )
+    """Minimise the sum of w_i (y_i - x_i'beta)^2. `sums` are for Z, if they are known already."""
+    Z, shift = basis.Z, level(y, has_intercept)
+    if Z.size > LARGE and sums is None:
+        sums = Sums.of(Z, y, weights, has_intercept)
+    solved, sse = _from_sums(sums) if sums else (None, None)
+    if solved is None:
+        solved = least_squares(weighted(Z, weights), weighted(y - shift, weights))
+    find_residuals: Callable[[], Vector] = partial(_residuals, Z, y, shift, solved.beta)
+    if sse is None:
+        residuals = find_residuals()
+        sse, find_residuals = _squares(residuals, weights), residuals.view
+    working, unscaled = solved.beta.copy(), unscaled_covariance(solved.R)
+    working[0] += shift
+    beta = basis.T.dot(working)
+    solution = LinearSolution(beta, working, solved.R, unscaled, sse, find_residuals)
     if not _digits_in_doubt(solution, basis):
         return solution
-    beta, residuals = refine(X, y, weights, basis, unscaled, solution.beta, residuals)
-    return replace(solution, beta=beta, residuals=residuals, sse=_sse(residuals, weights))
+    beta, residuals = refine(X, y, weights, basis, unscaled, beta, solution.residuals)
+    sse = _squares(residuals, weights)
+    return replace(solution, beta=beta, sse=sse, find_residuals=residuals.view)
 
 
 def weighted(rows: Matrix, weights: Vector | None) -> Matrix:
@@ -54,20 +86,29 @@ def weighted(rows: Matrix, weights: Vector | None) -> Matrix:
     return rows if weights is None else (rows.T * np.sqrt(weights)).T
 
 
-def _equivalent_problem(basis: Basis, y: Vector, weights: Vector | None) -> tuple[Matrix, Vector]:
-    """Unweighted rows with the same normal equations. Many rows give way to R, as R'R = Z'WZ."""
-    Z = basis.Z
-    if Z.size > LARGE:
-        R = basis.R if weights is None else safe_cholesky(weighted_gram(Z, weights))
-        if R is not None:
-            totals = column_sums(Z, y if weights is None else weights * y)
-            return R, solve_triangular(R, totals, trans="T")
-    return weighted(Z, weights), weighted(y, weights)
+def level(y: Vector, has_intercept: bool) -> float:
+    """What the intercept can take from y beforehand, so that a huge offset costs no digits."""
+    return y.sum() / len(y) if has_intercept else 0.0
 
 
-def _sse(residuals: Vector, weights: Vector | None) -> float:
-    e = weighted(residuals, weights)
-    return float(e.dot(e))
+def _from_sums(sums: Sums) -> tuple[LeastSquares | None, float | None]:
+    """Solve a square problem with the same normal equations, and find SSE, each where safe."""
+    if (R := safe_cholesky(sums.products)) is None:
+        return None, None
+    solved = least_squares(R, solve_triangular(R, sums.totals, trans="T"))
+    sse = sums.squares - solved.effects @ solved.effects
+    # The subtraction cancels terms of this size, and may cost three digits at most.
+    size = (np.abs(solved.beta) @ np.sqrt(sums.products.diagonal())) ** 2 + sums.squares
+    return solved, float(sse) if size < 1000 * sse else None
+
+
+def _residuals(Z: Matrix, y: Vector, shift: float, coef: Vector) -> Vector:
+    return y - shift - row_sums(Z, coef)
+
+
+def _squares(values: Vector, weights: Vector | None) -> float:
+    values = weighted(values, weights)
+    return float(values.dot(values))
 
 
 def _digits_in_doubt(solution: LinearSolution, basis: Basis) -> bool:

@@ -10,7 +10,11 @@ from teachreg.algorithms.families import log_ratio, negative_binomial_family
 from teachreg.algorithms.irls import Sample, irls
 from teachreg.algorithms.newton import Ascent, Likelihood, maximise
 from teachreg.algorithms.stirling import stirling_remainder
+from teachreg.algorithms.threads import sum_across_cores
 from teachreg.errors import FitError
+
+TOLERANCE = 1e-14
+MANY_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +22,7 @@ class ShapeFit:
     """IRLS at one θ. `log_likelihood` leaves out −Σ log y!, as the Poisson's terms do.
 
     `score` is ∂ℓ/∂θ and `information` is −∂²ℓ/∂θ² with β held still. `profile_information` is
-    smaller, since it lets β follow θ.
+    smaller, since it lets β follow θ. `drift` is how β does so: dβ/dθ.
     """
 
     theta: float
@@ -27,6 +31,11 @@ class ShapeFit:
     score: float
     information: float
     profile_information: float
+    drift: Vector
+
+    def coef_near(self, theta: float) -> Vector:
+        """A start for IRLS at another θ, by the tangent in log θ."""
+        return self.ascent.coef + self.drift * self.theta * np.log(theta / self.theta)
 
 
 def fit_negative_binomial(blocks: Sequence[Sample], poisson: Ascent) -> list[ShapeFit]:
@@ -35,7 +44,7 @@ def fit_negative_binomial(blocks: Sequence[Sample], poisson: Ascent) -> list[Sha
     The profile ℓ(β̂(θ), θ) can have several peaks, so we climb each one that a coarse scan finds.
     If none is higher than the Poisson likelihood, the answer is that limit, θ = ∞.
     """
-    limit = ShapeFit(np.inf, poisson, poisson.likelihood.value, 0.0, 0.0, 0.0)
+    limit = ShapeFit(np.inf, poisson, poisson.likelihood.value, 0.0, 0.0, 0.0, 0 * poisson.coef)
     climbs = [climb(blocks, start) for start in scan_for_peaks(blocks, poisson)]
     best = max(climbs, key=lambda fits: fits[-1].log_likelihood, default=[limit])
     gain = best[-1].log_likelihood - limit.log_likelihood
@@ -48,8 +57,8 @@ def climb(blocks: Sequence[Sample], start: ShapeFit) -> list[ShapeFit]:
 
     def evaluate(point: Vector) -> Likelihood:
         if point[0] not in tried:
-            latest = next(reversed(tried.values()))
-            tried[point[0]] = fit_at(blocks, np.exp(point[0]), latest.ascent.coef)
+            theta, latest = np.exp(point[0]), next(reversed(tried.values()))
+            tried[point[0]] = fit_at(blocks, theta, latest.coef_near(theta))
         fit = tried[point[0]]
         score = fit.theta * fit.score
         # Far from a peak the profile is not concave. The floor keeps each step uphill and short.
@@ -69,25 +78,42 @@ def scan_for_peaks(blocks: Sequence[Sample], poisson: Ascent) -> list[ShapeFit]:
     excess = sum(b.weights @ ((b.y - mu) ** 2 - b.y) for b, mu in zip(blocks, means, strict=True))
     # Coming down from θ = ∞, ℓ first rises only if the squared residuals exceed the counts.
     improving, peaks = excess > 0, []
+    # On many rows, the slope's sign is plain long before β has settled.
+    n = sum(map(len, means))
+    tolerance = 1e-3 * n if n >= MANY_ROWS else TOLERANCE
     theta, above = 5.0 ** np.ceil(np.log(2 + max(mu.max() for mu in means)) / np.log(5)), None
     while theta > 0.1 or improving:
-        fit = fit_at(blocks, theta, above.ascent.coef if above else poisson.coef)
+        fit = fit_at(blocks, theta, above.ascent.coef if above else poisson.coef, tolerance)
         if improving and fit.score >= 0:
-            peaks.append(above if above and above.log_likelihood > fit.log_likelihood else fit)
+            peaks.append((above or fit, fit))
         improving, theta, above = fit.score < 0, theta / 5, fit
-    return peaks
+    if n >= MANY_ROWS:
+        return [fit_between(blocks, above, below) for above, below in peaks]
+    return [max(below, above, key=lambda fit: fit.log_likelihood) for above, below in peaks]
 
 
-def fit_at(blocks: Sequence[Sample], theta: float, start: Vector) -> ShapeFit:
+def fit_between(blocks: Sequence[Sample], above: ShapeFit, below: ShapeFit) -> ShapeFit:
+    """The fit where θ ∂ℓ/∂θ would be zero if it were straight in 1/θ, as it nearly is."""
+    rise, fall = below.theta * below.score, -above.theta * above.score
+    share = rise / (rise + fall) if fall > 0 else 0.0
+    theta = 1 / ((1 - share) / below.theta + share / above.theta)
+    return fit_at(blocks, theta, below.coef_near(theta))
+
+
+def fit_at(
+    blocks: Sequence[Sample], theta: float, start: Vector, tolerance: float = TOLERANCE
+) -> ShapeFit:
     """Fit β for this θ, and find how ℓ changes with θ there."""
-    ascent = irls(blocks, negative_binomial_family(theta), start)
+    ascent = irls(blocks, negative_binomial_family(theta), start, tolerance)
     if not ascent.converged:
         raise FitError(f"IRLS did not converge at theta = {theta:.3g}.")
-    sums = np.sum([shape_sums(block, ascent.coef, theta) for block in blocks], axis=0)
+    sums = sum_across_cores(lambda block: shape_sums(block, ascent.coef, theta), blocks)
     (gamma_part, score, information), mixed = sums[:3], sums[3:]
-    explained = mixed @ np.linalg.solve(ascent.likelihood.information, mixed)
+    drift = np.linalg.solve(ascent.likelihood.information, mixed)
     log_likelihood = ascent.likelihood.value + gamma_part
-    return ShapeFit(theta, ascent, log_likelihood, score, information, information - explained)
+    return ShapeFit(
+        theta, ascent, log_likelihood, score, information, information - mixed @ drift, drift
+    )
 
 
 def shape_sums(sample: Sample, coef: Vector, theta: float) -> Vector:

@@ -7,18 +7,15 @@ import numpy as np
 
 from teachreg.algorithms.arrays import Mask, Matrix, Vector
 
-FEWEST_CELLS = 500_000
 FEWEST_COLUMNS = 24
 
 
-def sparse_columns(X: Matrix) -> Mask | None:
-    """The columns that are mostly zero, if leaving out their zeros will save time."""
-    if X.size < FEWEST_CELLS or X.shape[1] < FEWEST_COLUMNS:
-        return None
-    filled = (X[:: max(len(X) // 200, 1) | 1] != 0).mean(axis=0)
+def sparse_columns(some: Matrix) -> Mask | None:
+    """The columns that are mostly zero in these rows, if leaving out the zeros will save time."""
+    filled = (some != 0).mean(axis=0)
     sparse = filled < 1 / 8
     # In X′X a pair of sparse entries costs some hundred times as much as a dense pair.
-    pays = sparse.sum() >= max(FEWEST_COLUMNS, X.shape[1] / 3, 12 * filled[sparse].sum())
+    pays = sparse.sum() >= max(FEWEST_COLUMNS, len(sparse) / 3, 12 * filled[sparse].sum())
     return sparse if pays else None
 
 

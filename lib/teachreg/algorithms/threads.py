@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import copy_context
 from functools import cache, reduce
 from operator import add
@@ -12,6 +12,8 @@ from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  The controller finds only libraries that are already loaded.
 from threadpoolctl import ThreadpoolController
+
+from teachreg.algorithms.arrays import Matrix
 
 # More threads than this would mostly wait for memory, or for Python's lock.
 MOST_THREADS = 4
@@ -29,6 +31,11 @@ def one_thread() -> Iterator[None]:
     """
     with _libraries()[0].limit(limits=1):
         yield
+
+
+def threads_for(X: Matrix) -> AbstractContextManager[None]:
+    """One thread for hundreds of small products. Tiny ones use no more, and wide ones gain."""
+    return one_thread() if X.size > 5000 and X.shape[1] < 300 else nullcontext()
 
 
 def across_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

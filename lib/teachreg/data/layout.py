@@ -11,6 +11,8 @@ from typing import Any, Literal
 import numpy as np
 
 from teachreg.algorithms.arrays import Indices, Matrix
+from teachreg.algorithms.threads import across_cores
+from teachreg.data.copying import TALL
 from teachreg.data.design import Part, Term
 from teachreg.data.formula.evaluation import Scope
 from teachreg.data.formula.parts import numeric_part, unwrap
@@ -221,13 +223,21 @@ def assemble(formula: Formula, pieces: Sequence[tuple[Piece, ...]]) -> Layout:
 def fill(layout: Layout, values: Mapping[Node, Any], scope: Scope) -> Matrix:
     X = np.zeros((len(scope.index), len(layout.names)), order="F")
     X[:, : int(layout.has_intercept)] = 1
-    for term, pieces in zip(layout.terms, layout.pieces, strict=True):
+
+    def fill_one(t: int) -> None:
+        term = layout.terms[t]
         columns = X[:, term.columns[0] : term.columns[-1] + 1]
         try:
             with np.errstate(over="raise"):
-                fill_term(columns, pieces, values, scope)
+                fill_term(columns, layout.pieces[t], values, scope)
         except FloatingPointError:
             raise DataError(f"{term.name} is too large to hold. Rescale its variables.") from None
+
+    if len(X) >= TALL:
+        across_cores(fill_one, range(len(layout.terms)))
+    else:
+        for t in range(len(layout.terms)):
+            fill_one(t)
     return X
 
 

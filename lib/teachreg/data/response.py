@@ -70,6 +70,8 @@ def refuse_constant(response: Response) -> None:
 
 def counts(values: Vector, name: str, scope: Scope) -> Vector:
     whole = np.rint(values)
+    if (whole == values).all() and whole.min() >= 0:
+        return whole
     if (negative := whole < 0).any():
         raise DataError(
             f"{name} is negative in {name_rows(scope.index, negative)}, but a count cannot be. "

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from teachreg.display import numbers
@@ -207,10 +208,11 @@ def _padding(text: str, room: int) -> str:
 
 
 def _written(name: Any, values: pd.Series) -> list[str]:
+    cells = values.tolist()
     if values.dtype.kind != "f":
-        cells = values.astype(object).where(values.notna(), "NaN").tolist()
+        cells = [np.nan if gap else v for v, gap in zip(cells, values.array.isna(), strict=True)]
         return [numbers.number(v) if isinstance(v, float) else str(v) for v in cells]
-    floats = values.astype(float).tolist()
+    floats = [np.nan if v is pd.NA else v for v in cells]
     if name in ("p_value", "p") and not any(value < 0 or value > 1 for value in floats):
         return [numbers.p_value(p) for p in floats]
     return numbers.aligned(floats)

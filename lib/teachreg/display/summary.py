@@ -40,9 +40,9 @@ def coefficient_table(table: pd.DataFrame, df: float) -> Table:
         "Upper 95%",
     ]
     # An estimate this small beside its standard error is rounding error on an exact zero.
-    table = table.copy()
-    table.loc[table["statistic"].abs() < 1e-9, ["estimate", "statistic"]] = 0.0
-    estimate, se, statistic, p_value, lower, upper = table.to_numpy().T.tolist()
+    cells = table.to_numpy(copy=True).T
+    cells[np.ix_([0, 2], np.abs(cells[2]) < 1e-9)] = 0.0
+    estimate, se, statistic, p_value, lower, upper = cells.tolist()
     columns = [
         aligned(estimate, like=estimate + se),
         aligned(se, like=estimate + se),

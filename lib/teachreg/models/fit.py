@@ -1,7 +1,7 @@
 """What the result of every method offers."""
 
 import os
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from teachreg.algorithms import blocks
 from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.basis import Basis, working_basis
 from teachreg.data.design import Design, NewRows
@@ -149,7 +150,9 @@ def for_each_row(rows: NewRows, values: Matrix, columns: Sequence[Any] | None = 
     return pd.DataFrame(filled, rows.index, list(columns))
 
 
-def checked_basis(design: Design, spare_rows: int = 1) -> Basis:
+def checked_basis(
+    design: Design, spare_rows: int = 1, gram: Callable[[Matrix], Matrix] = blocks.gram
+) -> Basis:
     """The design's working basis, if there are at least `spare_rows` more rows than it needs."""
     n, width = design.X.shape
     if width > MOST_COEFFICIENTS:
@@ -157,7 +160,7 @@ def checked_basis(design: Design, spare_rows: int = 1) -> Basis:
             f"This model has {width:,} coefficients, and the limit is {MOST_COEFFICIENTS:,}. Merge "
             "levels or drop terms, or use a method made for wide data, such as tr.lasso."
         )
-    basis = working_basis(design.X, design.has_intercept) if width else None
+    basis = working_basis(design.X, design.has_intercept, gram=gram) if width else None
     if basis is None or basis.rank == 0:
         raise DataError("The model has nothing to estimate: add an intercept or a predictor.")
     if n < basis.rank + spare_rows or basis.rank == n < width:

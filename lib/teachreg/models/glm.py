@@ -13,7 +13,7 @@ from teachreg.algorithms.basis import Basis
 from teachreg.algorithms.families import BINOMIAL, POISSON, Family
 from teachreg.algorithms.inference import Estimates, f_test, t_interval
 from teachreg.algorithms.irls import Sample, deviance_residuals, pearson_residuals, working_weights
-from teachreg.algorithms.irls_large import fit_glm
+from teachreg.algorithms.irls_large import fit_glm, for_every_row
 from teachreg.algorithms.newton import Ascent
 from teachreg.data.design import Design
 from teachreg.diagnostics.glm_influence import LinearisedGlm
@@ -78,7 +78,7 @@ class GlmFit(LinearPredictorFit):
     @property
     def deviance(self) -> float:
         """Twice the log-likelihood that is lost against a model with a parameter for each row."""
-        return float(self._deviance_residuals @ self._deviance_residuals)
+        return float(np.sum(self._deviance_residuals**2))
 
     @cached_property
     def null_deviance(self) -> float:
@@ -86,7 +86,7 @@ class GlmFit(LinearPredictorFit):
         null = replace(self._sample, X=np.ones((self.n, 1)))
         with np.errstate(all="ignore"):  # an offset can overflow without the terms that undo it
             coef = fit_glm(null, self.family).coef if self.design.has_intercept else np.zeros(1)
-            return float(np.sum(deviance_residuals(null, self.family, null.eta(coef)) ** 2))
+            return float(np.sum(for_every_row(deviance_residuals, null, self.family, coef) ** 2))
 
     @property
     def df_residual(self) -> int:
@@ -189,7 +189,7 @@ class GlmFit(LinearPredictorFit):
 
     @cached_property
     def _deviance_residuals(self) -> Vector:
-        return deviance_residuals(self._sample, self.family, self._eta)
+        return for_every_row(deviance_residuals, self._sample, self.family, self.estimates.working)
 
     @cached_property
     def _log_constant(self) -> float:

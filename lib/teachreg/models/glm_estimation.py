@@ -10,9 +10,10 @@ from teachreg.algorithms.arrays import Mask, Matrix, Vector
 from teachreg.algorithms.basis import Basis, working_basis
 from teachreg.algorithms.families import BINOMIAL, Family, log_binomial_coefficient
 from teachreg.algorithms.irls import Sample, irls
-from teachreg.algorithms.irls_large import fit_glm, in_blocks, threads_for
+from teachreg.algorithms.irls_large import fit_glm, in_blocks
 from teachreg.algorithms.newton import Ascent
 from teachreg.algorithms.separation import runaway_shares, runs_away
+from teachreg.algorithms.threads import threads_for
 from teachreg.data.design import Design, Term
 from teachreg.display.numbers import counted, listing
 from teachreg.errors import FitError

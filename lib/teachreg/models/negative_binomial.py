@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from teachreg.algorithms.arrays import Matrix
 from teachreg.algorithms.blocks import cross_product
 from teachreg.algorithms.families import POISSON, negative_binomial_family
 from teachreg.algorithms.inference import Estimates
-from teachreg.algorithms.irls import working_weights
-from teachreg.algorithms.irls_large import in_blocks, threads_for
+from teachreg.algorithms.irls import Sample, working_weights
+from teachreg.algorithms.irls_large import in_blocks
 from teachreg.algorithms.negative_binomial import ShapeFit, fit_negative_binomial
+from teachreg.algorithms.threads import sum_across_cores, threads_for
 from teachreg.data.build import build_design
 from teachreg.data.design import Design
 from teachreg.diagnostics.findings import Assumption
@@ -61,10 +63,11 @@ def _fit(design: Design) -> "NegativeBinomialFit":
             history_table(poisson, design.names, basis.T, log_constant(design, POISSON)),
         ) from None
     ascent, family = search[-1].ascent, negative_binomial_family(search[-1].theta)
-    information = sum(
-        cross_product(block.X, working_weights(block, family, block.eta(ascent.coef)))
-        for block in blocks
-    )
+
+    def expected_information(block: Sample) -> Matrix:
+        return cross_product(block.X, working_weights(block, family, block.eta(ascent.coef)))
+
+    information = sum_across_cores(expected_information, blocks)
     estimates = Estimates.of(basis.T, ascent.coef, np.linalg.inv(information).astype(float))
     gain = search[-1].log_likelihood - poisson.likelihood.value
     return NegativeBinomialFit(design, basis, estimates, family, ascent, tuple(search), gain)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from teachreg.algorithms.arrays import Vector
+from teachreg.algorithms.arrays import Matrix, Vector
+from teachreg.algorithms.basis import Basis
 from teachreg.algorithms.inference import (
     Estimates,
     f_test,
@@ -17,7 +18,8 @@ from teachreg.algorithms.inference import (
     wald_statistic,
 )
 from teachreg.algorithms.least_squares import Variation, split_variation
-from teachreg.algorithms.linear_fit import LinearSolution, solve_linear, weighted
+from teachreg.algorithms.linear_fit import LARGE, LinearSolution, Sums, solve_linear, weighted
+from teachreg.algorithms.threads import threads_for
 from teachreg.data.build import build_design
 from teachreg.data.design import Design, NewRows
 from teachreg.data.tables import match_labels
@@ -58,10 +60,7 @@ def ols(formula: Any, data: Any, *, weights: Any = None) -> "LinearFit":
 
 
 def _fit(design: Design) -> "LinearFit":
-    basis = checked_basis(design)
-    solution = solve_linear(
-        design.X, design.net_response, design.weights, basis, design.has_intercept
-    )
+    basis, solution = _solve(design)
     covariance = solution.unscaled * (solution.sse / (len(design.X) - basis.rank))
     beta = (
         np.where(basis.T.any(axis=1), solution.beta, np.nan)
@@ -71,6 +70,23 @@ def _fit(design: Design) -> "LinearFit":
     return LinearFit(
         design, basis, Estimates(beta, solution.working, covariance, basis.T), solution
     )
+
+
+def _solve(design: Design) -> tuple[Basis, LinearSolution]:
+    X, y, weights = design.X, design.net_response, design.weights
+    if X.size <= LARGE or weights is not None:
+        basis = checked_basis(design)
+        return basis, solve_linear(X, y, weights, basis, design.has_intercept)
+    passes: list[Sums] = []
+
+    def gram(Z: Matrix) -> Matrix:
+        """One pass over many rows serves both the basis and the estimates."""
+        passes.append(Sums.of(Z, y, None, design.has_intercept))
+        return passes[-1].products
+
+    with threads_for(X):
+        basis = checked_basis(design, gram=gram)
+        return basis, solve_linear(X, y, None, basis, design.has_intercept, passes[-1])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

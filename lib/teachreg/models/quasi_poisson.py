@@ -9,6 +9,7 @@ import pandas as pd
 
 from teachreg.algorithms.families import POISSON
 from teachreg.algorithms.irls import pearson_residuals
+from teachreg.algorithms.irls_large import for_every_row
 from teachreg.data.build import build_design
 from teachreg.data.design import Design
 from teachreg.diagnostics.findings import Assumption
@@ -42,9 +43,8 @@ def quasi_poisson(formula: Any, data: Any, *, weights: Any = None) -> "QuasiPois
 def _fit(design: Design) -> "QuasiPoissonFit":
     basis = checked_basis(design)
     ascent = finite_maximum(design, basis, POISSON)
-    sample = sample_of(design, basis.Z)
-    e = pearson_residuals(sample, POISSON, sample.eta(ascent.coef))
-    phi = float(e @ e / (len(e) - basis.rank))
+    e = for_every_row(pearson_residuals, sample_of(design, basis.Z), POISSON, ascent.coef)
+    phi = float(np.sum(e**2) / (len(e) - basis.rank))
     return QuasiPoissonFit(design, basis, estimates_at(ascent, basis, phi), POISSON, ascent, phi)
 
 

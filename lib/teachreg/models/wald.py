@@ -179,6 +179,6 @@ def wald_table(
 
 def ratio_table(table: pd.DataFrame) -> pd.DataFrame:
     """exp of the estimates and limits in a `wald_table`: `ratio`, `lower` and `upper`."""
-    logs = table[["estimate", "lower", "upper"]].rename(columns={"estimate": "ratio"})
     with np.errstate(over="ignore"):
-        return logs.apply(np.exp)
+        ratios = np.exp([table[name].to_numpy() for name in ("estimate", "lower", "upper")])
+    return pd.DataFrame(ratios.T, table.index, ["ratio", "lower", "upper"])
