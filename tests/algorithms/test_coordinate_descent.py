@@ -137,3 +137,13 @@ def test_guessed_signs_give_the_path_of_descent(correlation, guesses, monkeypatc
     lambdas = penalty_grid(Z, y, 0.5, is_wide=False)
     found = [descent.coef for descent in sign_guess.guessed_path(Z, y, lambdas / 2, lambdas / 2)]
     assert_allclose(found, by_descent(Z, y, lambdas, 0.5), atol=1e-10)
+
+
+def test_a_path_through_smooth_spectra_stays_optimal():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 900)).cumsum(axis=1).cumsum(axis=1)
+    Z, y, _ = standardise(X, X[:, 300] / X[:, 300].std() + rng.normal(size=60))
+    lambdas = penalty_grid(Z, y, 1, is_wide=False)
+    for lam, descent in zip(lambdas, traced_path(Z, y, lambdas), strict=False):
+        assert_optimal(Z, y, descent.coef, lam, 0)
+    assert lam < lambdas[50]

@@ -109,6 +109,12 @@ def optimality_gaps(Z: Matrix, y: Vector, b: Vector, l1: float, l2: float) -> Ve
     return np.where(b != 0, np.abs(g - l1 * np.sign(b)), np.maximum(np.abs(g) - l1, 0))
 
 
+def worst_gaps(Z: Matrix, y: Vector, B: Matrix, l1s: Vector, l2s: Vector) -> Vector:
+    """The largest optimality gap of each row of B, at that row's own penalties."""
+    # A column of penalties broadcasts just as one number does.
+    return optimality_gaps(Z, y, B, l1s[:, None], l2s[:, None]).max(axis=1)  # type: ignore[arg-type]
+
+
 def settle(Z: Matrix, y: Vector, b: Vector, l1: float, l2: float, solve: Solver) -> Vector:
     """Jump to where endless sweeps over the non-zero coefficients A would creep.
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
-from teachreg.algorithms.coordinate_descent import Descent, Round, optimality_gaps, tolerance_for
+from teachreg.algorithms.coordinate_descent import Descent, Round, tolerance_for, worst_gaps
 from teachreg.algorithms.tableau import Tableau
 
 # Besides the active columns, a stretch of the path watches this many, and a share more.
@@ -21,6 +21,8 @@ SPARE_PER_KNOT = 3
 MOST_SETBACKS = 20
 # Leaving out fewer columns than this saves less than checking them costs.
 FEW = 300
+# Descent ends far inside its tolerance, so a traced solution must do so too.
+STRICTER = 0.02
 
 
 def traced_path(Z: Matrix, y: Vector, l1s: Vector) -> Iterator[Descent]:
@@ -32,9 +34,9 @@ def traced_path(Z: Matrix, y: Vector, l1s: Vector) -> Iterator[Descent]:
     while len(l1s) and setbacks < MOST_SETBACKS and tracer.watch():
         columns, before = tracer.tableau.columns, tracer.l1
         stops, B = tracer.follow(l1s)
-        tolerance = tolerance_for(y, B)
-        B[np.abs(B) < 0.1 * tolerance[:, None]] = 0.0  # A stop may fall right on a knot.
-        gaps = optimality_gaps(tracer.tableau.Z, y, B, stops[:, None], 0.0).max(axis=1)
+        tolerance = STRICTER * tolerance_for(y, B)
+        B[np.abs(B) < 0.3 * tolerance[:, None]] = 0.0  # A stop may fall right on a knot.
+        gaps = worst_gaps(tracer.tableau.Z, y, B, stops, 0 * stops)
         if sound := _leading(gaps <= tolerance):
             confirmed = tracer.advance(stops[:sound], B[:sound])
         elif tracer.is_fresh:
@@ -58,9 +60,9 @@ class _Tracer:
         self.Z, self.y, self.tableau = Z, y, Tableau(Z)
         self.b, self.e, self.pull = np.zeros(Z.shape[1]), y, y @ Z / len(y)
         self.l1 = float(np.abs(self.pull).max()) or 1.0
-        self.promise = np.abs(self.pull) / self.l1
+        self.promise = np.abs(self.pull) / self.l1  # Ranks the columns, by how soon they may enter.
         self.stride = 0.5  # The next stretch lowers l1 at most to this share.
-        self.is_fresh = True
+        self.is_fresh = True  # Whether the tableau was made for this stretch.
         self.longest = np.sqrt(np.einsum("ij,ij->j", Z, Z).max())
 
     def watch(self) -> bool:
@@ -68,7 +70,7 @@ class _Tracer:
         tableau, p, active = self.tableau, len(self.b), self.b != 0
         self.is_fresh = not len(tableau.columns)
         self.promise[active] = np.inf
-        count = int(SPARE + (1 + SPARE_SHARE) * np.count_nonzero(active))
+        count = max(int(SPARE + (1 + SPARE_SHARE) * np.count_nonzero(active)), len(tableau.columns))
         if not tableau.activate(active[tableau.columns]):
             return False
         wanted = np.arange(p) if p < count + FEW else np.argpartition(self.promise, -count)[-count:]
@@ -77,7 +79,7 @@ class _Tracer:
 
     def follow(self, l1s: Vector) -> tuple[Vector, Matrix]:
         """The penalties passed, and a row of coefficients each. The last may be off the grid."""
-        most_knots = 4 * len(self.b)
+        most_knots = 4 * len(self.b)  # Seldom reached, but ties could make the path go round.
         if len(self.tableau.columns) < len(self.b):
             most_knots = int(np.count_nonzero(~self.tableau.active)) // SPARE_PER_KNOT
             if (last := self.l1 * self.stride) > l1s[-1]:
@@ -85,7 +87,7 @@ class _Tracer:
         state = _Positions(self.tableau, self.b, self.pull, self.l1)
         rows: list[Vector] = []
         times = (1 / l1s).tolist()
-        with np.errstate(divide="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             for knots in range(most_knots + 1):
                 j, knot = state.next_knot()
                 while (k := len(rows)) < len(times) and times[k] <= knot:
@@ -182,7 +184,8 @@ class _Positions:
 
 
 def _promise(position: Vector, drift: Vector) -> Vector:
-    """How soon each pull may meet its wall, as speed over distance. Any may turn at a knot."""
+    """How soon each pull may meet its wall, as speed over distance."""
+    # Any pull may turn at a knot, so each is allowed a few times the typical speed as well.
     speed = np.maximum(drift * np.sign(position), 0) + 3 * drift.std()
     return speed / np.maximum(1 - np.abs(position), 1e-12)
 

@@ -5,17 +5,17 @@ directions that the centred rows span.
 """
 
 from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
-from teachreg.algorithms.blocks import take_rows
 from teachreg.algorithms.condense import LEAST_SHARE, SMALL, Problem
-from teachreg.algorithms.factorise import invert_triangle, qr, safe_cholesky
+from teachreg.algorithms.factorise import back_substitute, qr, safe_cholesky
 from teachreg.algorithms.standardise import Scaling, deviations, reciprocal, standardise
 
 BLOCK_CELLS = 100_000
-FEWEST_COLUMNS = 250
 
 
 def is_wide(X: Matrix) -> bool:
@@ -35,7 +35,7 @@ def row_space(Z: Matrix) -> tuple[Matrix, Callable[[Matrix], Matrix]]:
     if R is None:
         Q, R = qr(Z.T)
         return R.T, lambda b: Q @ b
-    return _with_last_row(R.T), lambda b: Z[:-1].T @ (invert_triangle(R) @ b)
+    return _with_last_row(R.T), lambda b: Z[:-1].T @ back_substitute(R, b)
 
 
 def rotated_split(
@@ -50,36 +50,36 @@ def rotated_split(
 
     def blocks(width: int) -> Iterator[Matrix]:
         for first in range(0, X.shape[1], width):
-            yield _standardised(X[:, first : first + width], training, new, unit)
+            yield _standardised(X[:, first : first + width], held_out, unit)
 
-    rows = _triangle(blocks, len(X) - 1).T[:, :m]
+    rows = _triangle(blocks, np.append(training[:m], new)).T[:, :m]
     _, centred, of_y = standardise(y[training, None], y[training])
     scaling = Scaling(np.zeros(m), np.ones(m), of_y.y_mean, of_y.y_sd)
     return (_with_last_row(rows[:m]), centred, scaling), rows[m:]
 
 
-def _standardised(X: Matrix, training: Indices, new: Indices, unit: float | None) -> Matrix:
-    """The training rows but the last, then the new rows, all on the training rows' scale."""
-    Z, m = take_rows(X, np.concatenate([np.roll(training, 1), new])), len(training)
-    Z -= Z[0].copy()
-    shift = Z[:m].mean(axis=0)
+def _standardised(X: Matrix, held_out: Mask, unit: float | None) -> Matrix:
+    """Every row of X, on the scale of those that are not held out."""
+    m, first = np.count_nonzero(~held_out), X[held_out.argmin()]
+    Z = X - first  # This removes any huge offset.
+    shift = np.dot(~held_out / m, Z)
     Z -= shift
-    sd = deviations(Z[:m], X[training[-1]] + shift)
+    new, Z[held_out] = Z[held_out], 0.0
+    sd = deviations(Z, first + shift) * np.sqrt(len(Z) / m)
+    Z[held_out] = new
     Z *= reciprocal(sd) if unit is None else (sd > 0) / unit
-    return Z[1:]
+    return Z
 
 
-def _triangle(blocks: Callable[[int], Iterator[Matrix]], n: int) -> Matrix:
-    """R with R'R = ZZ', from blocks of Z's columns: by ZZ' where that is safe, else by QR."""
-    width = max(BLOCK_CELLS // n, FEWEST_COLUMNS)
-    products = np.zeros((n, n))
-    for Z in blocks(width):
-        products += Z @ Z.T
-    R = safe_cholesky(products)
+def _triangle(blocks: Callable[[int], Iterator[Matrix]], rows: Indices) -> Matrix:
+    """R with R'R = ZZ' for these rows of Z, from blocks of its columns. By QR where need be."""
+    n = len(rows)
+    width = max(BLOCK_CELLS // n, n // 2)
+    R = safe_cholesky(reduce(iadd, (Z @ Z.T for Z in blocks(width)))[rows][:, rows])
     if R is None:
         R = np.empty((0, n))
         for Z in blocks(max(width, 4 * n)):
-            R = np.linalg.qr(np.vstack([R, Z.T]), mode="r")
+            R = np.asarray(np.linalg.qr(np.vstack([R, Z[rows].T]), mode="r"))
     return R
 
 

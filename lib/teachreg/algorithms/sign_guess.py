@@ -8,14 +8,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from teachreg.algorithms.active_system import ActiveSystem
 from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.bordered import damped_solve
 from teachreg.algorithms.coordinate_descent import (
     Descent,
     Round,
     elastic_net,
-    optimality_gaps,
     tolerance_for,
+    worst_gaps,
 )
 
 MOST_GUESSES = 5
@@ -23,7 +24,7 @@ MOST_GUESSES = 5
 
 def guessed_path(Z: Matrix, y: Vector, l1s: Vector, l2s: Vector) -> Iterator[Descent]:
     """The solution at each falling pair of penalties. Descent mends any guess that fails."""
-    equations = _Equations(Z, y)
+    equations, solve = _Equations(Z, y), ActiveSystem(Z).solve
     B = np.zeros((len(l1s), Z.shape[1]))
     mended: dict[int, Descent] = {}
     steps = np.diff(l1s)
@@ -32,10 +33,10 @@ def guessed_path(Z: Matrix, y: Vector, l1s: Vector, l2s: Vector) -> Iterator[Des
     for k, (l1, l2) in enumerate(zip(l1s.tolist(), l2s.tolist(), strict=True)):
         b, reached = equations.guess(ahead, l1, l2)
         if b is None:
-            mended[k] = elastic_net(Z, y, l1, l2, B[k - 1])  # The last row is still zero.
+            mended[k] = elastic_net(Z, y, l1, l2, B[k - 1], solve)  # The last row is still zero.
             b, reached = mended[k].coef, equations.values(mended[k].coef)
         B[k], ahead, value = b, reached + strides[k] * (reached - value), reached
-    gaps = optimality_gaps(Z, y, B, l1s[:, None], l2s[:, None]).max(axis=1)
+    gaps = worst_gaps(Z, y, B, l1s, l2s)
     holds, counts = gaps <= tolerance_for(y, B), np.count_nonzero(B, axis=1).tolist()
     for k, l1 in enumerate(l1s):
         if k in mended:
@@ -43,7 +44,7 @@ def guessed_path(Z: Matrix, y: Vector, l1s: Vector, l2s: Vector) -> Iterator[Des
         elif holds[k]:
             yield Descent(B[k], [Round(l1, counts[k], gaps[k])], converged=True)
         else:
-            yield elastic_net(Z, y, l1, l2s[k], B[k])
+            yield elastic_net(Z, y, l1, l2s[k], B[k], solve)
 
 
 class _Equations:

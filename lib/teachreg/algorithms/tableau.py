@@ -1,11 +1,14 @@
 """The sweep operator: least squares on a set of columns that changes one column at a time."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
 
 # Pivots are saved up and applied this many at a time, as one matrix product.
-PENDING = 48
+PENDING = 32
 # A column of which the active ones leave less variance than this is too near to redundant.
 LEAST_VARIANCE = 1e-7
 
@@ -19,10 +22,11 @@ class Tableau:
     """
 
     def __init__(self, Z: Matrix) -> None:
-        self._whole = Z
-        self._restart(np.empty(0, dtype=np.intp), np.empty((0, 0)))
-        self.active = np.empty(0, dtype=bool)
-        self.Z = Z[:, :0]
+        self._whole, self.Z = Z, Z[:, :0]
+        self.columns, self.active = np.empty(0, dtype=np.intp), np.empty(0, dtype=bool)
+        # The true T is _T less the sum of row row' / pivot over the first _count of these.
+        self._T, self._rows = np.zeros((0, 0)), np.zeros((PENDING, 0))
+        self._pivots, self._count = np.empty(PENDING), 0
 
     def pivot(self, j: int) -> tuple[Vector, float] | None:
         """Move column j into A or out of it, unless it is redundant.
@@ -56,32 +60,31 @@ class Tableau:
         return values @ self._T - (values @ rows.T / pivots) @ rows
 
     def cover(self, wanted: Indices) -> None:
-        """Change to these columns of Z, which must include the active ones."""
+        """Change to these columns of Z. They include the active ones, and are no fewer."""
         is_new = np.zeros(self._whole.shape[1], dtype=bool)
         is_new[wanted] = True
-        kept = np.flatnonzero(is_new[self.columns])
+        is_free = ~is_new[self.columns]
         is_new[self.columns] = False
-        # The active columns go first, so that they make one block.
-        kept = kept[np.argsort(~self.active[kept], kind="stable")]
-        columns = np.concatenate([self.columns[kept], np.flatnonzero(is_new)])
-        k, old, m = np.count_nonzero(self.active), len(kept), len(columns)
-        T = np.empty((m, m))
-        T[:old, :old] = self._among(kept)
-        self._restart(columns, T)
-        self.active, self.Z = np.arange(m) < k, self._whole.T[columns].T
-        new = self.Z[:, old:].T @ self.Z / len(self.Z)
-        with_active = new[:, :k].copy()
-        new[:, :k] = 0.0
-        new[:, :old] -= with_active @ T[:k, :old]
-        new[:, old:] -= with_active @ new[:, :k].T
-        T[old:], T[:old, old:] = new, new[:, :old].T
+        slots = np.append(np.flatnonzero(is_free), np.arange(len(is_free), len(wanted)))
+        if len(wanted) > len(self.columns):
+            self._grow(len(wanted))
+        self.columns[slots] = np.flatnonzero(is_new)
+        self.Z.T[slots] = added = self._whole.T[is_new]
+        self._rows[:, slots] = 0.0
+        new = added @ self.Z / len(self.Z)
+        if self.active.any():
+            with_active, among_new = new * self.active, new[:, slots]
+            new -= with_active + self.times(with_active)
+            new[:, slots] = among_new - with_active @ new.T
+        self._T[slots], self._T[:, slots] = new, new.T
 
-    def _among(self, kept: Indices) -> Matrix:
-        rows = self._rows[: self._count, kept]
-        T = self._T.take(kept, axis=0).take(kept, axis=1)
-        T -= (rows.T / self._pivots[: self._count]) @ rows
-        return T
+    def _grow(self, m: int) -> None:
+        self.columns, self.active = _padded(self.columns, m), _padded(self.active, m)
+        self._T, self._rows = _padded(self._T, m, m), _padded(self._rows, PENDING, m)
+        self.Z = _padded(self.Z.T, m, len(self.Z)).T
 
-    def _restart(self, columns: Indices, T: Matrix) -> None:
-        self.columns, self._T, self._count = columns, T, 0
-        self._rows, self._pivots = np.empty((PENDING, len(T))), np.empty(PENDING)
+
+def _padded(values: NDArray[Any], *shape: int) -> NDArray[Any]:
+    larger = np.zeros(shape, values.dtype)
+    larger[tuple(map(slice, values.shape))] = values
+    return larger

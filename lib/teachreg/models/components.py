@@ -129,7 +129,7 @@ class ComponentFit(ShrinkageFit):
 
         if cls._is_worth_rotating(sets.X, M):
             unit = None if request.scale else whole.x_sd.max()
-            return rotated_errors(sets, folds, candidates, unit)
+            return rotated_errors(sets, folds, candidates, cls._by_svd, unit)
         return held_out_errors(sets, folds, candidates, cls._by_svd)
 
     @property

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
@@ -20,7 +19,7 @@ DEFAULT_FOLDS = 10
 DEFAULT_SEED = 0
 LEAVE_ONE_OUT = "loo"
 MOST_FOLDS = 10_000
-# Few enough that the progress bar moves, and that an interrupt is soon heard.
+# Few enough that the progress bar moves.
 FOLDS_AT_ONCE = 4
 
 
@@ -96,11 +95,11 @@ class Folds:
                 raise self._failure(k, error) from error
             return losses.reshape(len(losses), -1)
 
-        size = min(FOLDS_AT_ONCE, len(self)) if side_by_side else 1
-        starts = range(0, len(self) - size + 1, size)  # The last batch takes any left over.
-        for first, end in pairwise([*starts, len(self)]):
-            yield from across_cores(of_fold, range(first, end))
-            report(end)
+        size = FOLDS_AT_ONCE if side_by_side else 1
+        for first in range(0, len(self), size):
+            batch = range(len(self))[first : first + size]
+            yield from across_cores(of_fold, batch)
+            report(batch.stop)
 
     def _failure(self, k: int, error: DataError | FitError) -> DataError | FitError:
         part = "row" if self.leave_one_out else "fold"

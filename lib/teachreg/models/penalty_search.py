@@ -38,7 +38,7 @@ def search_penalties(sets: TrainingSets, folds: Folds, penalty: Penalty) -> Sear
             return penalty.solve(Z, y, scaling, lambdas)[0]
 
         if penalty.l1_ratio == 0 and is_wide(sets.X):
-            return rotated_errors(sets, folds, candidates)
+            return rotated_errors(sets, folds, candidates, by_svd=True)
         return held_out_errors(sets, folds, candidates, by_svd=penalty.l1_ratio == 0)
 
     lambdas = penalty.lambdas

@@ -30,6 +30,8 @@ from teachreg.models.folds import Folds
 
 # The work grows with the cube of the smaller of n and p.
 MOST_DIMENSIONS = 5_000
+# From this many multiplications, rotating a fold outlasts the steps that hold Python's lock.
+LONG_ROTATION = 30_000_000
 
 Candidates = Callable[[Matrix, Vector, Scaling], Matrix]
 
@@ -202,7 +204,11 @@ def held_out_errors(
 
 @one_thread()
 def rotated_errors(
-    sets: TrainingSets, folds: Folds, candidates: Candidates, unit: float | None = None
+    sets: TrainingSets,
+    folds: Folds,
+    candidates: Candidates,
+    by_svd: bool,
+    unit: float | None = None,
 ) -> LossCurve:
     """The same on wide data, for a method that a rotation of the columns does not change."""
 
@@ -210,7 +216,9 @@ def rotated_errors(
         (Z, y, scaling), new = rotated_split(sets.X, sets.y, held_out, unit)
         return _squared_errors(new, sets.y[held_out], scaling, candidates(Z, y, scaling))
 
-    return folds.evaluate(squared_errors, side_by_side=_can_share(len(sets.X), sets.X.size))
+    n, p = sets.X.shape
+    is_unlocked = by_svd or n * n * p > LONG_ROTATION
+    return folds.evaluate(squared_errors, side_by_side=is_unlocked and _can_share(n, n * p))
 
 
 def _squared_errors(X: Matrix, y: Vector, scaling: Scaling, b: Matrix) -> Matrix:
