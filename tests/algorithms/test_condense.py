@@ -46,19 +46,20 @@ def test_a_condensed_training_set_gives_the_fit_of_its_rows(kind, others):
         assert_allclose(sets.sums_of_squared_errors(products, scaling, slopes), (errors**2).sum(0))
 
 
+@pytest.mark.parametrize("shape", [(20, 400), (110, 2_600)])
 @pytest.mark.parametrize("repeated_row", [False, True])
-def test_a_wide_fit_in_its_row_space_is_unchanged(repeated_row):
+def test_a_wide_fit_in_its_row_space_is_unchanged(repeated_row, shape):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(20, 400))
+    X = rng.normal(size=shape)
     if repeated_row:
         X[1] = X[0]
-    Z, y, _ = standardise(X, rng.normal(size=20))
+    Z, y, _ = standardise(X, rng.normal(size=len(X)))
 
     def fit(Z):
         return ridge(Z, y, np.array([1, 1e-4]))
 
     narrow, widen = row_space(Z)
-    assert narrow.shape[1] <= 20
+    assert narrow.shape[1] <= len(X)
     assert_allclose(widen(fit(narrow)), fit(Z), atol=1e-12)
 
 

@@ -42,7 +42,7 @@ class Components:
 
     def mapped(self, rotate: Callable[[Matrix], Matrix]) -> "Components":
         """The same components, for rotated columns."""
-        W, P, R = map(rotate, (self.weights, self.loadings, self.rotation))
+        W, P, R = np.hsplit(rotate(np.hstack([self.weights, self.loadings, self.rotation])), 3)
         return Components(W, P, R, self.y_loadings, self.sum_sq)
 
     def first(self, M: int) -> "Components":

@@ -14,12 +14,18 @@ from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
 from teachreg.algorithms.condense import LEAST_SHARE, SMALL, Problem
 from teachreg.algorithms.factorise import back_substitute, qr, safe_cholesky
 from teachreg.algorithms.standardise import Scaling, deviations, reciprocal, standardise
+from teachreg.algorithms.threads import sum_across_cores
 
 BLOCK_CELLS = 100_000
 
 
 def is_wide(X: Matrix) -> bool:
     return X.shape[1] >= 2 * len(X) and X.size > SMALL
+
+
+def is_long_to_rotate(X: Matrix) -> bool:
+    """Whether the products of the rows take long enough to be worth a thread."""
+    return len(X) * X.size > 30_000_000
 
 
 def row_space(Z: Matrix) -> tuple[Matrix, Callable[[Matrix], Matrix]]:
@@ -29,7 +35,7 @@ def row_space(Z: Matrix) -> tuple[Matrix, Callable[[Matrix], Matrix]]:
     """
     if not is_wide(Z):
         return Z, lambda b: b
-    products = (Z @ Z.T)[:-1, :-1]  # The last row follows from the others.
+    products = _row_products(Z)[:-1, :-1]  # The last row follows from the others.
     squares = products.diagonal()
     R = safe_cholesky(products) if squares.min() > LEAST_SHARE * squares.max() else None
     if R is None:
@@ -56,6 +62,13 @@ def rotated_split(
     _, centred, of_y = standardise(y[training, None], y[training])
     scaling = Scaling(np.zeros(m), np.ones(m), of_y.y_mean, of_y.y_sd)
     return (_with_last_row(rows[:m]), centred, scaling), rows[m:]
+
+
+def _row_products(Z: Matrix) -> Matrix:
+    """ZZ', with half of the columns for each of two cores if that pays."""
+    if not is_long_to_rotate(Z):
+        return Z @ Z.T
+    return sum_across_cores(lambda half: half @ half.T, np.array_split(Z, 2, axis=1))
 
 
 def _standardised(X: Matrix, held_out: Mask, unit: float | None) -> Matrix:

@@ -13,7 +13,7 @@ from teachreg.algorithms.basis import working_basis
 from teachreg.algorithms.blocks import take_rows
 from teachreg.algorithms.condense import TrainingSets
 from teachreg.algorithms.cross_validation import LossCurve, are_tiny
-from teachreg.algorithms.row_space import rotated_split
+from teachreg.algorithms.row_space import is_long_to_rotate, rotated_split
 from teachreg.algorithms.standardise import Scaling
 from teachreg.algorithms.threads import one_thread
 from teachreg.data.build import build_design
@@ -30,8 +30,6 @@ from teachreg.models.folds import Folds
 
 # The work grows with the cube of the smaller of n and p.
 MOST_DIMENSIONS = 5_000
-# From this many multiplications, rotating a fold outlasts the steps that hold Python's lock.
-LONG_ROTATION = 30_000_000
 
 Candidates = Callable[[Matrix, Vector, Scaling], Matrix]
 
@@ -217,7 +215,7 @@ def rotated_errors(
         return _squared_errors(new, sets.y[held_out], scaling, candidates(Z, y, scaling))
 
     n, p = sets.X.shape
-    is_unlocked = by_svd or n * n * p > LONG_ROTATION
+    is_unlocked = by_svd or is_long_to_rotate(sets.X)
     return folds.evaluate(squared_errors, side_by_side=is_unlocked and _can_share(n, n * p))
 
 
