@@ -3,8 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 
+from teachreg.algorithms.class_pairs import pair_products
 from teachreg.algorithms.likelihood_fits import fit_multinomial, fit_ordinal
-from teachreg.algorithms.multinomial import multinomial_likelihood, pair_products
+from teachreg.algorithms.multinomial import multinomial_likelihood
 from teachreg.algorithms.newton import maximise
 from teachreg.algorithms.ordinal import (
     class_probabilities,
