@@ -61,7 +61,7 @@ def _fit(design: Design, reference: Any) -> "MultinomialFit":
     refuse_too_many_parameters(len(others) * len(design.names), "multinomial")
     basis = checked_basis(design)
     names = [f"{level}:{name}" for level in others for name in design.names]
-    T = np.kron(np.eye(len(others)), basis.T)
+    T = np.asarray(np.kron(np.eye(len(others)), basis.T), float)
     parameters = Parameters(names, T, np.arange(T.shape[1]).reshape(-1, basis.rank).T)
     ascent = fit_multinomial(basis.Z, _places(design, reference)[y], design.has_intercept)
     cause = (
