@@ -4,8 +4,16 @@ from numpy.testing import assert_allclose
 from sklearn.metrics.pairwise import pairwise_kernels
 
 from teachreg.algorithms import svr
+from teachreg.algorithms.kernel_blocks import (
+    UnstoredMatrix,
+    kernel_times,
+    stored_matrix,
+    symmetric_times,
+)
 from teachreg.algorithms.kernels import Kernel
+from teachreg.algorithms.panels import Panels
 from teachreg.algorithms.smo import intercept_range, smo
+from teachreg.algorithms.svr_start import head_start
 
 KERNELS = [Kernel("rbf", 0.4), Kernel("linear"), Kernel("polynomial", 0.4, 3, 1.0)]
 
@@ -29,10 +37,10 @@ def assert_optimal(X, y, kernel, C, epsilon, tube, tolerance=1e-6):
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: kernel.name)
 def test_kernels_match_scikit_learn(kernel):
-    (A, _), (B, weights) = wave(150), wave(600, seed=1)
+    (A, _), (B, _) = wave(150), wave(600, seed=1)
     K = pairwise_kernels(A, B, kernel.name, filter_params=True, gamma=0.4, degree=3, coef0=1)
     assert_allclose(kernel.matrix(A, B), K, atol=1e-12)
-    assert_allclose(kernel.times(A, B, weights), K @ weights, atol=1e-9)
+    assert_allclose(kernel.diagonal(A), kernel.matrix(A, A).diagonal())
 
 
 @pytest.mark.parametrize(("C", "weight"), [(10, 0.75), (0.5, 0.5)])
@@ -72,3 +80,57 @@ def test_more_free_rows_than_a_working_set_holds(monkeypatch):
     (X, y), kernel = wave(400), Kernel("rbf", 5.0)
     tube = svr.fit_tube(X, y, kernel, 1.0, 0.05)
     assert_optimal(X, y, kernel, 1.0, 0.05, tube, svr.LOOSE_TOLERANCE)
+
+
+@pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: kernel.name)
+@pytest.mark.parametrize("share_of_zeros", [0.1, 0.9, 1])
+def test_blocks_give_what_the_whole_matrix_gives(kernel, share_of_zeros):
+    X, weights = wave(2300)
+    weights[np.random.default_rng(1).random(2300) < share_of_zeros] = 0
+    K = kernel.matrix(X, X)
+    assert_allclose(kernel_times(kernel, X[:70], X, weights), K[:70] @ weights, atol=1e-8)
+    assert_allclose(symmetric_times(kernel, X, weights), K @ weights, atol=1e-8)
+    assert_allclose(stored_matrix(kernel, X[:700]), K[:700, :700], atol=1e-10)
+    assert_allclose(UnstoredMatrix(kernel, X)[5], K[5], atol=1e-10)
+
+
+@pytest.mark.parametrize("n", [3, 256, 900])
+def test_panels_solve_as_a_whole_factor_does(n):
+    X, v = wave(n)
+    A = KERNELS[0].matrix(X, X) + np.eye(n)
+    R = Panels(lambda first, end: A[:end, first:end].copy(), n)
+    assert_allclose(R.backward(R.forward(v)), np.linalg.solve(A, v), atol=1e-10)
+    with pytest.raises(np.linalg.LinAlgError):
+        Panels(lambda first, end: -A[:end, first:end], n)
+
+
+@pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: kernel.name)
+@pytest.mark.parametrize("digits", [0, 9])
+def test_a_head_start_is_feasible_and_changes_no_residual(kernel, digits, monkeypatch):
+    X, y = (np.round(values, digits) for values in wave(900))
+    start, tube = head_start(X, y, kernel, 1.0, 0.1), svr.fit_tube(X, y, kernel, 1.0, 0.1)
+    assert abs(start.sum()) < 1e-11
+    assert np.abs(start).max() == 1
+    assert np.mean(np.abs(start - tube.a) < 0.5) > 0.7
+    monkeypatch.setattr(svr, "head_start", lambda *_: np.zeros(900))
+    assert_allclose(tube.residuals, svr.fit_tube(X, y, kernel, 1.0, 0.1).residuals, atol=1e-6)
+
+
+@pytest.mark.parametrize(("gamma", "C", "epsilon"), [(50, 10, 0.1), (0.4, 1, 2), (2, 1, 0.6)])
+def test_a_rough_kernel_or_a_wide_tube_gets_no_head_start(gamma, C, epsilon):
+    assert not head_start(*wave(900), Kernel("rbf", gamma), C, epsilon).any()
+
+
+@pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: kernel.name)
+def test_a_fit_that_stores_no_kernel_matrix(kernel, monkeypatch):
+    monkeypatch.setattr(svr, "MOST_STORED_ROWS", 0)
+    X, y = wave(700)
+    assert_optimal(X, y, kernel, 3.0, 0.1, svr.fit_tube(X, y, kernel, 3.0, 0.1))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_with_no_free_row_the_intercept_is_the_middle_of_its_range(seed):
+    X, y = wave(200, seed)
+    tube = svr.fit_tube(X, y, Kernel("linear"), 1e-6, 0.0)
+    assert set(np.abs(tube.a)) == {1e-6}
+    assert np.median(tube.residuals) == pytest.approx(0, abs=1e-12)

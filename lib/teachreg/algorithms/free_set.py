@@ -1,12 +1,15 @@
 """Newton steps for the rows on the edge of a support vector tube."""
 
 import numpy as np
-from scipy.linalg import blas, lapack
 
 from teachreg.algorithms.arrays import Mask, Matrix, Vector
+from teachreg.algorithms.kernels import Kernel
+from teachreg.algorithms.panels import Panels
 
 # Keeps K invertible when there are more free rows than it has rank.
 RIDGE = 1e-10
+# After fixing this many coefficients, it is cheaper to start afresh without them.
+MOST_FIXED = 128
 
 
 def is_free(a: Vector, C: float) -> Mask:
@@ -14,29 +17,37 @@ def is_free(a: Vector, C: float) -> Mask:
     return (a != 0) & (np.abs(a) < C)
 
 
-def newton_steps(K: Matrix, r: Vector, a: Vector, C: float, epsilon: float) -> Vector:
+def without_crumbs(a: Vector, C: float) -> Vector:
+    """If only rounding keeps any row free, free none: such a row would pin the intercept."""
+    whole = C * np.round(a / C)
+    return whole if whole.any() and np.abs(a - whole).max() < 1e-11 * C else a
+
+
+def newton_steps(
+    kernel: Kernel, X: Matrix, r: Vector, a: Vector, C: float, epsilon: float
+) -> Vector:
     """Solve for the free coefficients that put all their rows exactly on the tube's edge.
 
-    One that would pass zero or C on the way is fixed there, and the rest go on without it.
-    With K = R'R, a Newton step in a is plain steepest descent in Ra, so each constraint only
-    bars a direction, and one factorisation serves throughout. It overwrites K.
+    X holds those rows. A coefficient that would pass zero or C on the way is fixed there, and the
+    rest go on without it. With K = R'R, a Newton step in a is plain steepest descent in Ra, so
+    each constraint only bars a direction, and one factorisation serves throughout.
     """
     a, sign = a.copy(), np.sign(a)
     lower, upper = np.minimum(sign * C, 0), np.maximum(sign * C, 0)
-    np.fill_diagonal(K, K.diagonal() + RIDGE * (K.diagonal().max() or 1.0))
-    R, failed = lapack.dpotrf(K.T, overwrite_a=True, clean=False)
-    if failed:
+    try:
+        R = _factor(kernel, X)
+    except np.linalg.LinAlgError:
         return a
     gradient = r - epsilon * sign
-    downhill = blas.dtrsv(R, gradient - gradient.mean(), trans=True)
-    barred, moving = np.empty_like(K), np.ones(len(a), dtype=bool)
+    downhill = R.forward(gradient - gradient.mean())
+    barred, moving = np.empty((min(len(a) - 1, MOST_FIXED), len(a))), np.ones(len(a), dtype=bool)
     constraint = np.ones(len(a))  # The first is that the sum stays as it is.
-    for count in range(len(a) - 1):
-        direction = blas.dtrsv(R, constraint, trans=True)
+    for count in range(len(barred)):
+        direction = R.forward(constraint)
         direction -= barred[:count] @ direction @ barred[:count]
         barred[count] = direction / np.sqrt(direction @ direction)
         downhill -= barred[count] * (barred[count] @ downhill)
-        step = blas.dtrsv(R, downhill) * moving
+        step = R.backward(downhill) * moving
         step -= moving * (step.sum() / (len(a) - count))
         limit = np.where(step > 0, upper, lower)
         room = np.divide(limit - a, step, out=np.full(len(a), np.inf), where=step != 0)
@@ -48,3 +59,14 @@ def newton_steps(K: Matrix, r: Vector, a: Vector, C: float, epsilon: float) -> V
         downhill *= 1 - room[k]
         constraint = np.eye(1, len(a), k)[0]
     return np.clip(a, lower, upper)
+
+
+def _factor(kernel: Kernel, X: Matrix) -> Panels:
+    ridge = RIDGE * (kernel.diagonal(X).max() or 1.0)
+
+    def columns(first: int, end: int) -> Matrix:
+        K = kernel.matrix(X[:end], X[first:end])
+        np.fill_diagonal(K[first:], K[first:].diagonal() + ridge)
+        return K
+
+    return Panels(columns, len(X))

@@ -6,8 +6,6 @@ import numpy as np
 
 from teachreg.algorithms.arrays import Matrix, Vector
 
-BLOCK_ROWS, BLOCK_COLUMNS = 128, 512
-
 
 @dataclass(frozen=True)
 class Kernel:
@@ -20,38 +18,41 @@ class Kernel:
 
     def matrix(self, A: Matrix, B: Matrix) -> Matrix:
         """k(a, b) for each row a of A and each row b of B."""
-        left, right = self._factors(A, B)
-        return self._shape(left @ right.T)
+        return self.shape(self.left(A) @ self.right(B))
 
-    def times(self, A: Matrix, B: Matrix, weights: Vector) -> Vector:
-        """matrix(A, B) @ weights, holding only one small block of the matrix at a time."""
-        if self.name == "linear":
-            return A @ (weights @ B)
-        left, right = self._factors(A, B)
-        total = np.zeros(len(A))
-        for j in range(0, len(B), BLOCK_COLUMNS):
-            columns = slice(j, j + BLOCK_COLUMNS)
-            some = np.ascontiguousarray(right[columns].T)
-            for i in range(0, len(A), BLOCK_ROWS):
-                rows = slice(i, i + BLOCK_ROWS)
-                total[rows] += self._shape(left[rows] @ some) @ weights[columns]
-        return total
+    def diagonal(self, A: Matrix) -> Vector:
+        """k(a, a) for each row a of A."""
+        if self.name == "rbf":
+            return np.ones(len(A))
+        squares = _square_lengths(A)
+        return squares if self.name == "linear" else self.shape(self.gamma * squares + self.coef0)
 
-    def _factors(self, A: Matrix, B: Matrix) -> tuple[Matrix, Matrix]:
-        """Extra columns let one matrix product give all that is inside the kernel's brackets."""
+    def left(self, A: Matrix) -> Matrix:
+        """Extra columns let left(A) @ right(B) give all that is inside the kernel's brackets."""
         if self.name == "linear":
-            return A, B
-        ones_a, ones_b = np.ones(len(A)), np.ones(len(B))
+            return A
+        extra = [_square_lengths(A)] if self.name == "rbf" else []
+        return np.column_stack([A, np.ones(len(A)), *extra])
+
+    def right(self, B: Matrix) -> Matrix:
+        if self.name == "linear":
+            return B.T
+        ones = np.ones(len(B))
         if self.name == "polynomial":
-            return np.c_[A, ones_a], np.c_[self.gamma * B, self.coef0 * ones_b]
-        left = np.c_[A, (A**2).sum(axis=1), ones_a]
-        return left, self.gamma * np.c_[2 * B, -ones_b, -(B**2).sum(axis=1)]
+            return np.vstack([self.gamma * B.T, self.coef0 * ones])
+        return self.gamma * np.vstack([2 * B.T, -_square_lengths(B), -ones])
 
-    def _shape(self, inside: Matrix) -> Matrix:
+    def shape(self, inside: Matrix) -> Matrix:
+        """The kernel's values, written over what is inside its brackets."""
         if self.name == "rbf":
             return np.exp(inside, out=inside)
-        power = inside
-        # Repeated products are many times faster than a general power.
-        for _ in range(self.degree - 1 if self.name == "polynomial" else 0):
-            power = power * inside
-        return power
+        if self.name == "polynomial":
+            # Repeated products are many times faster than a general power.
+            base = inside.copy()
+            for _ in range(self.degree - 1):
+                inside *= base
+        return inside
+
+
+def _square_lengths(A: Matrix) -> Vector:
+    return np.einsum("ij,ij->i", A, A)

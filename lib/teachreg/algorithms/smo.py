@@ -7,13 +7,23 @@ The fit is f(x) = b + sum_i a_i k(x_i, x). The dual coefficients a minimise
 Throughout, r = y - Ka holds the residuals before the intercept b is taken off.
 """
 
+from typing import Protocol
+
 import numpy as np
 
-from teachreg.algorithms.arrays import Matrix, Vector
+from teachreg.algorithms.arrays import Vector
+
+
+class Rows(Protocol):
+    """All that SMO asks of the kernel matrix, which need not be stored."""
+
+    def __getitem__(self, i: int, /) -> Vector: ...
+
+    def diagonal(self) -> Vector: ...
 
 
 def smo(
-    K: Matrix, r: Vector, a: Vector, C: float, epsilon: float, tolerance: float, max_steps: int
+    K: Rows, r: Vector, a: Vector, C: float, epsilon: float, tolerance: float, max_steps: int
 ) -> tuple[Vector, Vector]:
     """Improve a, and r with it, by moving weight from one row to another, a pair at a time.
 
@@ -27,7 +37,7 @@ def smo(
         up = r + up_shift
         i = up.argmax()
         gain = np.maximum(up[i] - r - down_shift, 0)
-        if gain.max() < tolerance:
+        if gain[gain.argmax()] < tolerance:
             break
         half_curvature = half_diagonal[i] + half_diagonal - K[i]
         j = (gain * gain / half_curvature).argmax()

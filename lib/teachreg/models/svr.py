@@ -173,7 +173,7 @@ class SupportVectorFit(Fit):
                 "kernel='linear'."
             )
         units, tube = self._machine.units, self._machine.tube
-        slopes = units.y_sd * units.x_factor * (tube.a[tube.a != 0] @ self._machine.vectors)
+        slopes = units.y_sd * units.x_factor * (tube.a @ self._machine.Z)
         intercept = units.y_mean + units.y_sd * tube.intercept - units.x_mean @ slopes
         beta = np.r_[intercept, np.where(units.x_factor > 0, slopes, np.nan)]
         return labelled(beta, self.design.names, "estimate")

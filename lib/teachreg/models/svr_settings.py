@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from teachreg.algorithms.arrays import Mask, Matrix, Vector
+from teachreg.algorithms.kernel_blocks import kernel_times
 from teachreg.algorithms.kernels import Kernel
 from teachreg.algorithms.standardise import centre, deviations, reciprocal
 from teachreg.algorithms.svr import Tube, fit_tube
@@ -105,31 +106,33 @@ class Units:
 
     @classmethod
     def learn(cls, X: Matrix, y: Vector, is_dummy: Mask) -> "Units":
-        centred, mean = centre(np.column_stack([X, y]))
+        both = np.vstack([X.T, y]).T
+        centred, mean = centre(both, out=both)
         sd = deviations(centred, mean) * np.sqrt(len(y) / max(len(y) - 1, 1))
         factor = np.where(is_dummy, sd[:-1] > 0, reciprocal(sd[:-1]))
         return cls(np.where(is_dummy, 0, mean[:-1]), factor, float(mean[-1]), float(sd[-1]) or 1.0)
 
     def apply(self, X: Matrix) -> Matrix:
-        return np.ascontiguousarray((X - self.x_mean) * self.x_factor)
+        Z = np.subtract(X, self.x_mean, order="C")
+        Z *= self.x_factor
+        return Z
 
 
 @dataclass(frozen=True, eq=False)
 class Machine:
-    """A fitted tube, with the standardised rows that support it."""
+    """A fitted tube, with the standardised rows that it was fitted to."""
 
     candidate: Candidate
     units: Units
     tube: Tube
-    vectors: Matrix
+    Z: Matrix
 
     @classmethod
     @one_thread()
     def train(cls, X: Matrix, y: Vector, units: Units, candidate: Candidate) -> "Machine":
         Z, kernel = units.apply(X), candidate.kernel
-        longest = Z[[np.einsum("ij,ij->i", Z, Z).argmax()]]
         # A fitted value is a sum of terms as large as this, so it is rounded as they are.
-        if candidate.cost * kernel.matrix(longest, longest).item() > 1e12:
+        if candidate.cost * kernel.diagonal(Z).max() > 1e12:
             raise DataError(
                 "With these settings the kernel's values are so large that rounding would swamp "
                 "the fit. Lower degree, gamma or cost, or look for an extreme row."
@@ -143,13 +146,12 @@ class Machine:
                 f"{candidate.cost:g}; this error's `history` shows them. Try a lower cost.",
                 history_table(tube),
             )
-        return cls(candidate, units, tube, Z[tube.a != 0])
+        return cls(candidate, units, tube, Z)
 
     @one_thread()
     def predict(self, X: Matrix) -> Vector:
-        a = self.tube.a[self.tube.a != 0]
-        f = self.candidate.kernel.times(self.units.apply(X), self.vectors, a) + self.tube.intercept
-        return self.units.y_mean + self.units.y_sd * f
+        f = kernel_times(self.candidate.kernel, self.units.apply(X), self.Z, self.tube.a)
+        return self.units.y_mean + self.units.y_sd * (f + self.tube.intercept)
 
 
 def history_table(tube: Tube) -> pd.DataFrame:
