@@ -1,3 +1,7 @@
+import multiprocessing
+import os
+import threading
+
 import numpy as np
 import pytest
 
@@ -35,3 +39,28 @@ def test_a_large_fit_does_not_depend_on_the_number_of_cores(cores, method):
         with threads.one_thread():
             fits.append(method(X, y).table().to_numpy())
     np.testing.assert_array_equal(*fits)
+
+
+def test_work_that_is_shared_out_can_share_out_its_own(cores):
+    cores(2)
+
+    def row(k):
+        return threads.sum_across_cores(lambda j: j * k, range(5))
+
+    assert threads.across_cores(row, range(8)) == [10 * k for k in range(8)]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_forked_process_starts_threads_of_its_own(cores):
+    cores(2)
+
+    def meet():
+        both = threading.Barrier(2, timeout=20)
+        assert sorted(threads.across_cores(lambda _: both.wait(), range(2))) == [0, 1]
+
+    meet()
+    child = multiprocessing.get_context("fork").Process(target=meet)
+    child.start()
+    child.join()
+    assert child.exitcode == 0

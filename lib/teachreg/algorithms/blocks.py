@@ -13,6 +13,7 @@ from teachreg.algorithms.threads import across_cores, sum_across_cores
 Block = Any
 
 BLOCK_CELLS = 300_000
+FEW_ROWS = 200
 SPARSE_ROWS = 25_000
 SPARSE_FROM_CELLS = 500_000
 
@@ -26,7 +27,9 @@ def cross_product(X: Block, weights: Vector | None = None) -> Matrix:
         return X.cross_product(np.ones(X.shape[0]) if weights is None else weights)
     if weights is None:
         return _square(X if X.flags.forc else X.copy(order="K"))
-    return _square(X * np.sqrt(weights)[:, None])
+    if len(weights) < FEW_ROWS:
+        return (X.T * weights).dot(X)
+    return _square(X * np.sqrt(weights)[:, None])  # A square is half the work of another product.
 
 
 def gram(X: Matrix) -> Matrix:

@@ -18,14 +18,16 @@ SAFE_INFLATION = 1e5
 
 def qr(X: Matrix) -> tuple[Matrix, Matrix]:
     """X = QR, with orthonormal columns in Q and R upper triangular. X is no wider than tall."""
-    packed, reflectors, _, _ = lapack.dgeqrf(X, lwork=64 * X.shape[1])
-    Q = lapack.dorgqr(packed, reflectors, lwork=64 * X.shape[1])[0]
-    return Q, np.where(_upper(X.shape[1]), packed[: X.shape[1]], 0.0)
+    width = X.shape[1]
+    packed, reflectors, _, _ = lapack.dgeqrf(X, 64 * width)  # The number is room to work in.
+    R = packed[:width].copy()
+    R[_below_diagonal(width)] = 0.0
+    return lapack.dorgqr(packed, reflectors, 64 * width)[0], R
 
 
 @lru_cache(maxsize=8)
-def _upper(size: int) -> Mask:
-    return ~np.tri(size, k=-1, dtype=bool)
+def _below_diagonal(size: int) -> Mask:
+    return np.tri(size, k=-1, dtype=bool)
 
 
 def back_substitute(R: Matrix, z: Vector) -> Vector:

@@ -32,9 +32,9 @@ class Family:
 def binomial_terms(y: Vector, eta: Vector) -> RowTerms:
     """ℓ = yη − log(1 + e^η), u = y − π and w = π(1 − π), for a share y of successes."""
     odds = np.exp(np.minimum(eta, 700))  # beyond 700, e^η overflows and log(1 + e^η) is η
-    failure = 1 / (1 + odds)
-    success = odds * failure
-    log_likelihood = y * eta - np.maximum(np.log(1 + odds), eta)
+    total = 1 + odds
+    success, failure = odds / total, 1 / total
+    log_likelihood = y * eta - np.maximum(np.log(total), eta)
     return log_likelihood, y * failure - (1 - y) * success, success * failure
 
 

@@ -12,7 +12,6 @@ from scipy import special
 
 from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.basis import Basis
-from teachreg.algorithms.threads import threads_for
 from teachreg.errors import DataError
 
 
@@ -35,8 +34,9 @@ class Estimates:
 
     @property
     def se(self) -> Vector:
-        with threads_for(self.T):
-            se = standard_errors(self.T, self.covariance)
+        if len(self.T) > 50 and np.array_equal(self.T, np.eye(len(self.T))):
+            return np.sqrt(self.covariance.diagonal())  # This spares a product of large matrices.
+        se = standard_errors(self.T, self.covariance)
         se[np.isnan(self.beta)] = np.nan
         return se
 

@@ -59,10 +59,11 @@ def glm_likelihood(sample: Sample, family: Family, coef: Vector) -> Likelihood:
 
 def flat_start(sample: Sample, family: Family) -> Vector:
     """A first guess that ignores the predictors: every row is near the overall mean of y."""
-    X, mean = sample.X, sample.weights @ sample.y / sample.weights.sum()
+    X, mean = sample.X, sample.weights.dot(sample.y) / sample.weights.sum()
     eta = float(family.link(mean)) if family.variance(mean) > 1e-15 else 0.0
-    intercept = np.eye(X.shape[1])[0] * np.all(X[:, 0] == 1)
-    if intercept.any() and not sample.offset.any():
+    intercept = np.zeros(X.shape[1])
+    intercept[0] = not np.count_nonzero(X[:, 0] != 1)
+    if intercept[0] and not np.count_nonzero(sample.offset):
         return eta * intercept
     # An offset may be an exposure, which only shifts the intercept, or one that X must undo.
     shift = family.link(sample.weights @ family.mean(sample.offset) / sample.weights.sum())

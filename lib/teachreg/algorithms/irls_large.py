@@ -13,10 +13,15 @@ from teachreg.algorithms.newton import Ascent, Likelihood
 from teachreg.algorithms.subsample import maximise_large, subsample_fit
 from teachreg.algorithms.threads import across_cores, sum_across_cores
 
+SMALL = 10_000  # entries of X
+
 
 def fit_glm(sample: Sample, family: Family) -> Ascent:
     """Maximise the likelihood. On small data this is plain IRLS from the flat start."""
-    blocks, start = in_blocks(sample), flat_start(sample, family)
+    start = flat_start(sample, family)
+    if sample.X.size <= SMALL:
+        return irls([sample], family, start)
+    blocks = in_blocks(sample)
     rough = subsample_fit(
         lambda rows: partial(_likelihood, in_blocks(sample.take(rows)), family),
         len(sample.y),

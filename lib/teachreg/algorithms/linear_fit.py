@@ -11,7 +11,7 @@ from scipy.linalg import solve_triangular
 from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.basis import Basis
 from teachreg.algorithms.blocks import normal_equations, row_sums
-from teachreg.algorithms.factorise import safe_cholesky
+from teachreg.algorithms.factorise import SAFE_INFLATION, safe_cholesky
 from teachreg.algorithms.inference import standard_errors
 from teachreg.algorithms.least_squares import LeastSquares, least_squares, unscaled_covariance
 from teachreg.algorithms.refinement import refine
@@ -81,6 +81,27 @@ def solve_linear(
     return replace(solution, beta=beta, sse=sse, find_residuals=residuals.view)
 
 
+@np.errstate(all="ignore")
+def solve_if_easy(X: Matrix, y: Vector) -> LinearSolution | None:
+    """Plain least squares on unchecked numbers, or None unless it is good to twelve digits.
+
+    A gap or an infinity spreads to SSE, a constant y leaves SSE at rounding error, and a redundant
+    column makes the condition huge.
+    """
+    solved = least_squares(X, y)
+    beta, residuals = solved.beta, y - X.dot(solved.beta)
+    unscaled, sse = unscaled_covariance(solved.R), float(residuals.dot(residuals))
+    solution = LinearSolution(beta, beta, solved.R, unscaled, sse, residuals.view)
+    error, condition, sensitivity = _rounding(solution)
+    sizes = [sse, *sensitivity.tolist()]
+    is_easy = (
+        condition * condition < SAFE_INFLATION
+        and 1e12 * error < min(math.sqrt(sse), *map(abs, (beta / sensitivity).tolist()))
+        and 1e-50 < min(sizes) <= max(sizes) < 1e50
+    )
+    return solution if is_easy else None
+
+
 def weighted(rows: Matrix, weights: Vector | None) -> Matrix:
     """Each row times the root of its weight: this turns weighted least squares into plain."""
     return rows if weights is None else (rows.T * np.sqrt(weights)).T
@@ -111,16 +132,24 @@ def _squares(values: Vector, weights: Vector | None) -> float:
     return float(values.dot(values))
 
 
+def _rounding(solution: LinearSolution) -> tuple[float, float, Vector]:
+    """How far rounding may move the fitted values, the condition of Z's scaled columns, and how
+    much each working coefficient moves with the fitted values."""
+    lengths = np.sqrt(solution.R.T.dot(solution.R).diagonal())
+    sensitivity = np.sqrt(solution.unscaled.diagonal())
+    condition = float(lengths.dot(sensitivity))
+    size = float(lengths.dot(np.abs(solution.working))) + condition * math.sqrt(solution.sse)
+    return EPSILON * size, condition, sensitivity
+
+
 def _digits_in_doubt(solution: LinearSolution, basis: Basis) -> bool:
     """Whether rounding may have reached the twelfth digit of a coefficient."""
     small = basis.Z.size <= LARGE
     if small and basis.shear is not None:
         return True
-    lengths = np.sqrt(solution.R.T.dot(solution.R).diagonal())
-    sensitivity, misfit = np.sqrt(solution.unscaled.diagonal()), math.sqrt(solution.sse)
-    error = EPSILON * lengths.dot(np.abs(solution.working) + misfit * sensitivity)
+    error, _, sensitivity = _rounding(solution)
     # On many rows refinement is slow, so it must also matter beside the standard errors.
-    if not small and error <= 1e-6 * misfit / math.sqrt(len(basis.Z)):
+    if not small and error <= 1e-6 * math.sqrt(solution.sse / len(basis.Z)):
         return False
     if basis.shear is not None:
         sensitivity = standard_errors(basis.T, solution.unscaled)

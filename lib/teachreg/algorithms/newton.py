@@ -1,5 +1,6 @@
 """Newton's method with step halving, which maximises every likelihood in the library."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -86,21 +87,22 @@ def newton_step(here: Likelihood) -> Vector | None:
     if not here.score.size:
         return here.score
     root, step, failed = lapack.dposv(here.information, here.score)  # by Cholesky: I = R′R
-    curved = root.diagonal() ** 2 > 1e-13 * here.information.diagonal()
-    return step if curved.all() and not failed else None
+    pivots = zip(root.diagonal().tolist(), here.information.diagonal().tolist(), strict=True)
+    return step if not failed and all(r * r > 1e-13 * whole for r, whole in pivots) else None
 
 
+@np.errstate(all="ignore")  # An overshoot may overflow; it is then turned down.
 def halve_until_higher(
     evaluate: Callable[[Vector], Likelihood], coef: Vector, here: Likelihood, step: Vector
 ) -> tuple[Vector, Likelihood, int] | None:
     """Take the first of step, step/2, step/4, ... that does not lower ℓ."""
     rounding = 1e-12 * abs(here.value)
+    trial = coef + step
     for halvings in range(MAX_HALVINGS):
-        trial = coef + step / 2**halvings
-        with np.errstate(all="ignore"):  # an overshoot may overflow; it is then turned down
-            there = evaluate(trial)
-            # A concave ℓ that still slopes upwards has risen, even if rounding hides the rise.
-            higher = there.value >= here.value - rounding or there.score @ step > 0
-        if higher and np.isfinite(there.value):
+        there = evaluate(trial)
+        # A concave ℓ that still slopes upwards has risen, even if rounding hides the rise.
+        higher = there.value >= here.value - rounding or there.score @ step > 0
+        if higher and math.isfinite(there.value):
             return trial, there, halvings
+        trial = coef + step / 2 ** (halvings + 1)
     return None

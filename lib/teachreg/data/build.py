@@ -77,8 +77,10 @@ def build_design(
     """
     is_plain = weights is None and event is None and response != "survival"
     if is_plain and are_small_arrays(formula, data):
-        blank = blank_design(*formula.shape, response)
-        if (design := refilled(blank, formula, data, response)) is not None:
+        cells = formula.reshape(len(data), -1)
+        if (
+            design := refilled(blank_design(*cells.shape, response), cells, data, response)
+        ) is not None:
             return design
     has_formula = isinstance(formula, str)
     variables: dict[str, Variable]

@@ -159,9 +159,11 @@ class Design:
         self.__post_init__()
 
     def with_numbers(self, X: Matrix, response: Response, held: Mapping[str, Variable]) -> "Design":
-        """What `dataclasses.replace` would give, in a quarter of its time."""
+        """The design with these in place of its own, several times faster than by `replace`."""
         design = object.__new__(Design)
-        design.__setstate__(self.__dict__ | {"X": X, "response": response, "held": held})
+        design.__dict__.update(self.__dict__, X=X, response=response, held=held)
+        X.setflags(write=False)
+        response.values.setflags(write=False)
         return design
 
     @property

@@ -19,7 +19,7 @@ RESPONSE = Node("name", "y")
 def are_small_arrays(X: Any, y: Any) -> bool:
     return (
         type(X) is type(y) is np.ndarray
-        and X.ndim == 2
+        and X.ndim in (1, 2)
         and y.shape == X.shape[:1]
         and 1 < len(y) <= X.size <= MOST_CELLS
         and X.dtype.kind in "fiu"

@@ -135,6 +135,14 @@ def labelled(values: Vector, names: Sequence[Hashable], name: str) -> pd.Series:
     return pd.Series(values.copy(), _index(tuple(names)).view(), name=name, copy=False)
 
 
+def labelled_table(
+    columns: Sequence[Vector], names: Sequence[Hashable], headings: tuple[str, ...]
+) -> pd.DataFrame:
+    """A copy of these columns, with a row for each name."""
+    labels = _index(tuple(names)).view(), _index(headings).view()
+    return pd.DataFrame(np.array(columns).T, *labels, copy=False)
+
+
 @lru_cache(maxsize=64)
 def _index(names: tuple[Hashable, ...]) -> pd.Index:
     # In a simulation, making the same index again would take longer than the fit.

@@ -1,5 +1,6 @@
 """From a design to the maximum of its likelihood, or to the reason why there is none."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -29,12 +30,9 @@ MOST_SUSPECTS = 8
 
 def sample_of(design: Design, Z: Matrix) -> Sample:
     """The design's rows for IRLS, with Z for their columns."""
-    weights = np.ones(len(Z))
-    for factor in (design.weights, design.response.trials):
-        if factor is not None:
-            weights *= factor
-    offset = np.zeros(len(Z)) if design.offset is None else design.offset
-    return Sample(Z, design.response.values, weights, offset)
+    weights, trials = design.weights_or_ones, design.response.trials
+    weights = weights if trials is None else weights * trials
+    return Sample(Z, design.response.values, weights, design.offset_or_zeros)
 
 
 def finite_maximum(design: Design, basis: Basis, family: Family) -> Ascent:
@@ -44,7 +42,7 @@ def finite_maximum(design: Design, basis: Basis, family: Family) -> Ascent:
     with threads_for(basis.Z), np.errstate(all="ignore"):
         ascent = fit_glm(sample, family)
         # ‖R·step‖ is the length of all the rows' moves together, without a pass over them.
-        if ascent.converged and np.linalg.norm(basis.R @ ascent.step) < 0.1:
+        if ascent.converged and math.hypot(*basis.R.dot(ascent.step).tolist()) < 0.1:
             return ascent
         moving = _moving_rows(sample, ascent)
         if ascent.converged and moving.any() and _pulled_both_ways(sample, ascent, moving):

@@ -22,6 +22,7 @@ from teachreg.algorithms.linear_fit import LARGE, LinearSolution, Sums, solve_li
 from teachreg.algorithms.threads import threads_for
 from teachreg.data.build import build_design
 from teachreg.data.design import Design, NewRows
+from teachreg.data.small_arrays import are_small_arrays
 from teachreg.data.tables import match_labels
 from teachreg.diagnostics import anova
 from teachreg.diagnostics.findings import Assumption
@@ -36,6 +37,7 @@ from teachreg.display.numbers import number
 from teachreg.errors import DataError
 from teachreg.models.fit import checked_basis, for_each_row, refuse_inestimable
 from teachreg.models.linear_predictor import LinearPredictorFit
+from teachreg.models.ols_small import first_try
 from teachreg.models.wald import WaldFit
 
 if TYPE_CHECKING:
@@ -56,11 +58,16 @@ def ols(formula: Any, data: Any, *, weights: Any = None) -> "LinearFit":
         weights: A column's name, or a value for each row. They are precision weights: row i has
             error variance sigma^2 / w_i. Rows of weight zero are left out.
     """
+    if weights is None and are_small_arrays(formula, data) and (parts := first_try(formula, data)):
+        return _result(*parts)
     return _fit(build_design(formula, data, weights=weights, any_order=True))
 
 
 def _fit(design: Design) -> "LinearFit":
-    basis, solution = _solve(design)
+    return _result(design, *_solve(design))
+
+
+def _result(design: Design, basis: Basis, solution: LinearSolution) -> "LinearFit":
     covariance = solution.unscaled * (solution.sse / (len(design.X) - basis.rank))
     beta = (
         np.where(basis.T.any(axis=1), solution.beta, np.nan)

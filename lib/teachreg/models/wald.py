@@ -17,7 +17,7 @@ from teachreg.display.meaning import Scale, interpret
 from teachreg.display.numbers import listing
 from teachreg.display.summary import coefficient_table, redundancy_notes
 from teachreg.errors import DataError
-from teachreg.models.fit import Fit, entangled_columns, labelled, refuse_inestimable
+from teachreg.models.fit import Fit, entangled_columns, labelled, labelled_table, refuse_inestimable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +65,8 @@ class WaldFit(Fit):
 
     def conf_int(self, level: float = 0.95) -> pd.DataFrame:
         """The `lower` and `upper` ends of a confidence interval for each coefficient."""
-        return self.table(level)[["lower", "upper"]]
+        bounds = t_interval(self.estimates.beta, self.estimates.se, self._df, level)
+        return labelled_table(bounds, self._names, ("lower", "upper"))
 
     def test(
         self, hypothesis: str | Sequence[str], alternative: str = "two-sided"
@@ -173,8 +174,8 @@ def wald_table(
 ) -> pd.DataFrame:
     """Each estimate with its test against zero and its interval."""
     columns = [beta, se, *t_test(beta, 0.0, se, df), *t_interval(beta, se, df, level)]
-    headings = ["estimate", "se", "statistic", "p_value", "lower", "upper"]
-    return pd.DataFrame(np.column_stack(columns), list(names), headings)
+    headings = ("estimate", "se", "statistic", "p_value", "lower", "upper")
+    return labelled_table(columns, names, headings)
 
 
 def ratio_table(table: pd.DataFrame) -> pd.DataFrame:
