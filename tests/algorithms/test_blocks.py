@@ -2,6 +2,7 @@ import gc
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 from teachreg.algorithms import blocks
 from teachreg.algorithms.sparse import SplitRows
@@ -27,10 +28,10 @@ def test_split_rows_multiply_as_the_array_does(order, full):
     n, p = split.shape
     for extra in [(), (3,)]:
         coef, values = rng.normal(size=(p, *extra)), rng.normal(size=(n, *extra))
-        assert split @ coef == pytest.approx(X @ coef)
-        assert coef.T @ split.T == pytest.approx(coef.T @ X.T)
-        assert split.T @ values == pytest.approx(X.T @ values)
-        assert values.T @ split == pytest.approx(values.T @ X)
+        assert_allclose(split @ coef, X @ coef, atol=1e-10)
+        assert pytest.approx(coef.T @ X.T) == coef.T @ split.T
+        assert_allclose(split.T @ values, X.T @ values, atol=1e-10)
+        assert_allclose(values.T @ split, values.T @ X, atol=1e-10)
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
@@ -46,7 +47,7 @@ def test_sums_over_blocks_are_those_of_the_whole(order, levels):
     assert totals == pytest.approx((X.T * w) @ y)
     assert blocks.weighted_gram(X, w) == pytest.approx(products)
     assert blocks.gram(X) == pytest.approx(X.T @ X)
-    assert blocks.row_sums(X, coef) == pytest.approx(X @ coef)
+    assert_allclose(blocks.row_sums(X, coef), X @ coef, atol=1e-10)
     rows = rng.integers(N, size=500)
     assert np.array_equal(blocks.take_rows(X, rows), X[rows])
 

@@ -3,10 +3,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-from teachreg.algorithms.blocks import cross_product, row_blocks
 from teachreg.algorithms.newton import Likelihood, maximise
 from teachreg.algorithms.separation import runaway_shares, runs_away
-from teachreg.algorithms.subsample import follow_the_score, maximise_large, subsample_fit
+from teachreg.algorithms.subsample import follow_the_score, maximise_large, one_in, rough_fit
 
 
 def log_mean_of(counts, unit=1.0):
@@ -60,25 +59,12 @@ def test_shares_leave_out_constant_and_settled_columns():
     assert runaway_shares(X, np.array([-1, 0.002, 1e-9])) == pytest.approx([0, 1, 0])
 
 
-@pytest.mark.parametrize("levels", [3, 60])
-def test_blocks_add_up_to_the_whole_cross_product(levels):
-    rng = np.random.default_rng(0)
-    n = 40_000
-    X = np.column_stack([rng.normal(size=(n, 2)), np.eye(levels)[rng.integers(levels, size=n)]])
-    weights = rng.random(n)
-    blocks = row_blocks(np.asfortranarray(X))
-    assert len(blocks) > 1
-    assert isinstance(blocks[0][1], np.ndarray) == (levels == 3)
-    total = sum(cross_product(block, weights[rows]) for rows, block in blocks)
-    assert total == pytest.approx(X.T @ (weights[:, None] * X))
-
-
 def test_a_subsample_gives_a_close_start_or_is_ignored():
     counts = np.sort(np.random.default_rng(1).poisson(3, 40_000))
-    rough = subsample_fit(lambda rows: log_mean_of(counts[rows]), len(counts), np.zeros(1))
+    rough = rough_fit(log_mean_of(counts[one_in(16, len(counts))]), np.zeros(1), 16)
     assert rough.coef == pytest.approx([np.log(counts.mean())], abs=0.01)
     assert rough.likelihood.information[0] == pytest.approx([counts.sum()], rel=0.01)
-    assert subsample_fit(lambda rows: log_mean_of(0 * rows), 40_000, np.zeros(1)) is None
+    assert rough_fit(log_mean_of(0 * counts), np.zeros(1), 16) is None
 
 
 def test_following_the_score_recovers_from_an_overshoot():

@@ -33,8 +33,8 @@ def tall(kind):
 def test_tall_least_squares_equals_qr_on_centred_columns(kind, is_weighted):
     X, y, w = tall(kind)
     w = w if is_weighted else np.ones(N)
-    Z, z = X - np.average(X, 0, w), y - y[0]
-    z -= np.average(z, weights=w)
+    Z, z = X - X[0], y - y[0]
+    Z, z = Z - np.average(Z, 0, w), z - np.average(z, 0, w)
     Q, R = np.linalg.qr(Z * np.sqrt(w)[:, None])
     slopes = np.linalg.solve(R, Q.T @ (z * np.sqrt(w)))
     e = z - Z @ slopes
@@ -45,7 +45,7 @@ def test_tall_least_squares_equals_qr_on_centred_columns(kind, is_weighted):
         assert fit.sigma == pytest.approx(sigma, rel=1e-9 if kind == "nearly exact" else 1e-12)
         se = sigma * np.linalg.norm(np.linalg.inv(R), axis=1)
         assert fit.se.iloc[1:].to_numpy() == pytest.approx(se, rel=1e-9)
-        assert fit.residuals.to_numpy() == pytest.approx(e, abs=1e-9)
+        np.testing.assert_allclose(fit.residuals, e, rtol=0, atol=1e-9)
         assert fit.predict(X[:5]).to_numpy() == pytest.approx((y - e)[:5], abs=1e-8)
 
 
@@ -80,7 +80,10 @@ def test_a_rough_scan_for_theta_ends_at_the_same_peak(theta, monkeypatch):
     rng = np.random.default_rng(2)
     X = rng.normal(size=(25_000, 3))
     mu = np.exp(1 + X @ [0.5, -0.3, 0])
-    y = rng.binomial(200, mu / 200) if np.isinf(theta) else rng.poisson(rng.gamma(theta, mu / theta))
+    if np.isinf(theta):
+        y = rng.binomial(200, mu / 200)
+    else:
+        y = rng.poisson(rng.gamma(theta, mu / theta))
     rough = tr.negative_binomial(X, y)
     monkeypatch.setattr(negative_binomial, "MANY_ROWS", np.inf)
     plain = tr.negative_binomial(X, y)

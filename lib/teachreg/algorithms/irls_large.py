@@ -1,35 +1,45 @@
 """IRLS for any number of rows: blocks that fit in cache, and a head start from a subsample."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from teachreg.algorithms.arrays import Vector
-from teachreg.algorithms.blocks import row_blocks
+from teachreg.algorithms.arrays import Matrix, Vector
+from teachreg.algorithms.blocks import gram, row_blocks
+from teachreg.algorithms.factorise import invert_triangle, safe_cholesky
 from teachreg.algorithms.families import BINOMIAL, POISSON, Family
 from teachreg.algorithms.irls import Sample, flat_start, glm_likelihood, irls
 from teachreg.algorithms.newton import Ascent, Likelihood
-from teachreg.algorithms.subsample import maximise_large, subsample_fit
+from teachreg.algorithms.subsample import (
+    SHARE,
+    has_rows_to_spare,
+    maximise_large,
+    one_in,
+    rough_fit,
+)
 from teachreg.algorithms.threads import across_cores, sum_across_cores
 
 SMALL = 10_000  # entries of X
 
 
-def fit_glm(sample: Sample, family: Family) -> Ascent:
-    """Maximise the likelihood. On small data this is plain IRLS from the flat start."""
+def fit_glm(sample: Sample, family: Family, R: Matrix | None = None) -> Ascent:
+    """Maximise the likelihood. On small data this is plain IRLS from the flat start.
+
+    `R`, with R′R = X′X, saves some passes over large data.
+    """
     start = flat_start(sample, family)
     if sample.X.size <= SMALL:
         return irls([sample], family, start)
-    blocks = in_blocks(sample)
-    rough = subsample_fit(
-        lambda rows: partial(_likelihood, in_blocks(sample.take(rows)), family),
-        len(sample.y),
-        start,
-    )
-    return maximise_large(
-        partial(irls, blocks, family), partial(_score, blocks, family), rough, start
-    )
+    blocks, n, rough = in_blocks(sample), len(sample.y), None
+    if has_rows_to_spare(n, len(start)):
+        part = sample.take(one_in(SHARE, n))
+        rough = rough_fit(partial(_likelihood, in_blocks(part), family), start, SHARE)
+        if rough is not None and R is not None:
+            rough = _calibrated(rough, part.X, R)
+    newton_from, score_at = partial(irls, blocks, family), partial(_score, blocks, family)
+    return maximise_large(newton_from, score_at, rough, start)
 
 
 def in_blocks(sample: Sample) -> list[Sample]:
@@ -49,6 +59,14 @@ def for_every_row(
     return np.concatenate(
         across_cores(lambda block: measure(block, family, block.eta(coef)), in_blocks(sample))
     )
+
+
+def _calibrated(rough: Ascent, some: Matrix, R: Matrix) -> Ascent:
+    """Stretch the subsample's information by as much as would turn its X′X into the whole's."""
+    if (own := safe_cholesky(SHARE * gram(some))) is None:
+        return rough
+    stretch, at = invert_triangle(own) @ R, rough.likelihood
+    return replace(rough, likelihood=replace(at, information=stretch.T @ at.information @ stretch))
 
 
 def _likelihood(blocks: Sequence[Sample], family: Family, coef: Vector) -> Likelihood:

@@ -109,7 +109,7 @@ def fit_at(
         raise FitError(f"IRLS did not converge at theta = {theta:.3g}.")
     sums = sum_across_cores(lambda block: shape_sums(block, ascent.coef, theta), blocks)
     (gamma_part, score, information), mixed = sums[:3], sums[3:]
-    drift = np.linalg.solve(ascent.likelihood.information, mixed)
+    drift = ascent.covariance() @ mixed
     log_likelihood = ascent.likelihood.value + gamma_part
     return ShapeFit(
         theta, ascent, log_likelihood, score, information, information - mixed @ drift, drift

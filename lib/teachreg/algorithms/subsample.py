@@ -43,15 +43,6 @@ def _has_flattened(ascent: Ascent, rough: Ascent) -> bool:
     return bool(lapack.dpotrf(kept)[1])
 
 
-def subsample_fit(
-    likelihood_of: Callable[[Indices], Evaluate], n: int, start: Vector
-) -> Ascent | None:
-    """The `rough_fit` to one row in 16, kept in their order. There is none if the rows are few."""
-    if not has_rows_to_spare(n, len(start)):
-        return None
-    return rough_fit(likelihood_of(one_in(SHARE, n)), start, SHARE)
-
-
 def has_rows_to_spare(n: int, parameters: int) -> bool:
     """Whether a subsample saves time, and still has 20 rows for each parameter."""
     return n >= max(MIN_ROWS, 20 * SHARE * parameters)

@@ -40,7 +40,7 @@ def finite_maximum(design: Design, basis: Basis, family: Family) -> Ascent:
     sample = sample_of(design, basis.Z)
     # An absurd offset overflows, and ends in one of the errors below.
     with threads_for(basis.Z), np.errstate(all="ignore"):
-        ascent = fit_glm(sample, family)
+        ascent = fit_glm(sample, family, basis.R)
         # ‖R·step‖ is the length of all the rows' moves together, without a pass over them.
         if ascent.converged and math.hypot(*basis.R.dot(ascent.step).tolist()) < 0.1:
             return ascent
