@@ -75,7 +75,7 @@ class UnstoredMatrix:
         left, right = kernel.left(X), np.ascontiguousarray(kernel.right(X))
         self._row = lru_cache(maxsize=2)(lambda i: kernel.shape(left[i] @ right))
 
-    def __getitem__(self, i: int) -> Vector:
+    def __getitem__(self, i: int | np.intp) -> Vector:
         return self._row(i)
 
     def __matmul__(self, weights: Vector) -> Vector:

@@ -27,6 +27,7 @@ MOST_FREE_ROWS = 4000
 # With more free rows than one set holds, no Newton step can finish the job, and the last digits
 # come slowly. This is where libsvm always stops.
 LOOSE_TOLERANCE = 1e-3
+# A working set's kernel matrix is stored only up to this size, and unless the data are large.
 MOST_STORED_ROWS, LARGE = 1200, 20_000
 # Newton steps pay once the violation times the number of free rows is below this.
 NEAR = 40

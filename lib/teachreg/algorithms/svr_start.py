@@ -19,7 +19,7 @@ MOST_STEPS = 30
 # With fewer rows than this outside even a flat tube, SMO is quick alone.
 LEAST_ROWS, LEAST_ROWS_IF_LINEAR = 300, 80
 # More coefficients than this between 0 and C would be slow to settle, and are rounded.
-MOST_FREE_ROWS = 200
+MOST_UNROUNDED = 200
 # Features with less blur than this stand for the kernel almost exactly.
 SHARP = 0.02
 
@@ -39,10 +39,11 @@ def head_start(X: Matrix, y: Vector, kernel: Kernel, C: float, epsilon: float) -
         fit.minimise(corner)
         if blur > SHARP and np.mean(np.abs(fit.e) > 2 * epsilon) < 0.5:
             return np.zeros(n)  # A rough guess pays only if most rows lie well outside.
-        before, free = free, np.count_nonzero(is_free(fit.a, C))
+        before, free = free, int(is_free(fit.a, C).sum())
+        # Rows tied on the tube's edge stay free, however narrow the corner.
         is_tied = 0.7 * before < free < n / 4
         if free <= features.width + 20 or is_tied or corner <= max(2 * blur, NARROWEST):
-            a = fit.a if free <= MOST_FREE_ROWS else _rounded(fit.a, fit.e, C)
+            a = fit.a if free <= MOST_UNROUNDED else _rounded(fit.a, fit.e, C)
             return _balanced(a, fit.e)
         corner /= 4
 
@@ -64,7 +65,7 @@ class SmoothFit:
             curvature = bend * self._features.gram(np.flatnonzero(is_free(self.a, self._C)))
             curvature[0, 0] = max(curvature[0, 0], bend)  # as if at least one row held b
             step = damped_solve(curvature + np.diag(penalised), 0.0, downhill)
-            if self._take(step, downhill @ step, corner) < corner / 10:
+            if self._take(step, float(downhill @ step), corner) < corner / 10:
                 break
         self._update_slopes(corner)
 
