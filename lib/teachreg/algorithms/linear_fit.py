@@ -86,9 +86,11 @@ def solve_if_easy(X: Matrix, y: Vector) -> LinearSolution | None:
     """Plain least squares on unchecked numbers, or None unless it is good to twelve digits.
 
     A gap or an infinity spreads to SSE, a constant y leaves SSE at rounding error, and a redundant
-    column makes the condition huge.
+    column makes the condition huge or leaves a zero on R's diagonal.
     """
     solved = least_squares(X, y)
+    if 0.0 in solved.R.diagonal().tolist():
+        return None  # LAPACK then solves nothing, and hands back numbers that may look sound.
     beta, residuals = solved.beta, y - X.dot(solved.beta)
     unscaled, sse = unscaled_covariance(solved.R), float(residuals.dot(residuals))
     solution = LinearSolution(beta, beta, solved.R, unscaled, sse, residuals.view)

@@ -47,7 +47,7 @@ class Fit(Displayable):
     @property
     def dropped_rows(self) -> pd.Index:
         """The labels of the rows left out for a missing value."""
-        return self.design.missing_rows
+        return self.design.missing_rows.view()
 
     def summary(self) -> Document:
         """The data used, the estimates and the measures of fit."""
