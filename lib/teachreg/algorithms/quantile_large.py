@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from teachreg.algorithms.arrays import Matrix, Vector
-from teachreg.algorithms.blocks import Block, row_blocks, take_rows
+from teachreg.algorithms.blocks import Block, row_blocks, row_sums, take_rows
 from teachreg.algorithms.factorise import invert_triangle
 from teachreg.algorithms.interior_point import frisch_newton
 from teachreg.algorithms.quantile import Vertex, fit_through, nearest_rows, sides_hold, simplex
@@ -81,7 +81,7 @@ def _solve_in_band(X: Matrix, y: Vector, tau: float, guess: Guess, reach: Vector
                     vertex = simplex(small, small_y, tau, np.searchsorted(rows, basis))
             except np.linalg.LinAlgError:
                 break  # The band holds no row that bears on some coefficient.
-            crossed = (y < X @ vertex.coef) != below
+            crossed = (y < row_sums(X, vertex.coef)) != below
             crossed[rows] = False
             basis = rows[vertex.basis] if vertex.basis.max() < len(rows) else None
             if basis is not None and vertex.dual[-1] == pull and not crossed.any():
@@ -97,7 +97,7 @@ def _solve_in_band(X: Matrix, y: Vector, tau: float, guess: Guess, reach: Vector
 def _without_jitter(X: Matrix, y: Vector, tau: float, near: Vertex) -> Vertex:
     """The fit to y itself. The same basis serves, unless the jitter moved a row across the fit."""
     vertex = replace(near, coef=fit_through(X, y, near.basis))
-    e = y - X @ vertex.coef
+    e = y - row_sums(X, vertex.coef)
     if not (near.converged and sides_hold(X, e, vertex)):
         return simplex(X, y, tau, near.basis)
     losses = np.subtract(near.losses, near.losses[-1]) + vertex.dual @ e
@@ -106,8 +106,9 @@ def _without_jitter(X: Matrix, y: Vector, tau: float, near: Vertex) -> Vertex:
 
 def _lengths(X: Block, whiten: Matrix) -> Vector:
     """The length of each row of X @ whiten, kept above zero."""
-    whitened = whiten.T @ X.T
-    return np.sqrt(np.einsum("ij,ij->j", whitened, whitened)) + 1e-100
+    # A few columns at a time, as the product is dense even where X is not.
+    parts = (whiten.T[first : first + 12] @ X.T for first in range(0, len(whiten), 12))
+    return np.sqrt(sum(np.einsum("ij,ij->j", part, part) for part in parts)) + 1e-100
 
 
 def _spread(e: Vector) -> float:

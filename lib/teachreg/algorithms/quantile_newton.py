@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from teachreg.algorithms.arrays import Indices, Matrix, Vector
-from teachreg.algorithms.blocks import cross_product, take_rows
+from teachreg.algorithms.blocks import Block, cross_product, row_blocks, take_rows
 from teachreg.algorithms.factorise import safe_cholesky
 from teachreg.algorithms.least_squares import unscaled_covariance
+from teachreg.algorithms.threads import sum_across_cores
 
 # In rows for each coefficient: the fewest to measure a density by, and the most to leave misplaced.
 WINDOW, CLOSE_ENOUGH = 40, 5
@@ -38,10 +39,16 @@ def close_in(
     """
 
     def guess_at(coef: Vector) -> Guess:
-        e = y - X @ coef
-        score = np.subtract(tau, e < 0) @ X
+        def score_of(part: tuple[slice, Block]) -> Vector:
+            rows, block = part
+            np.subtract(y[rows], block @ coef, out=e[rows])
+            return np.subtract(tau, e[rows] < 0) @ block
+
+        e = np.empty(len(y))
+        score = sum_across_cores(score_of, blocks)
         return Guess(coef, e, score, float(np.sqrt(len(y)) * np.linalg.norm(score @ whiten)))
 
+    blocks = row_blocks(X)
     guess = guess_at(coef)
     while guess.misplaced > CLOSE_ENOUGH * len(coef):
         step = _newton_step(X, guess, reach)

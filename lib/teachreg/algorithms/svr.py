@@ -69,7 +69,7 @@ def fit_tube(X: Matrix, y: Vector, kernel: Kernel, C: float, epsilon: float) -> 
             b = (least + most) / 2
             return Tube(a, b, r - b, tuple(history), converged=violation < tolerance)
         rows = _working_set(r, a, C, epsilon, rng)
-        # On large data SMO takes little of the time, so storing its matrix would gain little.
+        # On large data, updating r costs more than a stored matrix would save.
         store = len(rows) <= MOST_STORED_ROWS and len(y) <= LARGE
         better = _improve(kernel, X[rows], r[rows], a[rows], C, epsilon, violation, store)
         r -= kernel_times(kernel, X, X[rows], better - a[rows])
