@@ -8,7 +8,7 @@ import pandas as pd
 
 from benchmarks import responses
 
-Kind = Literal["plain", "factor", "correlated", "sorted", "rare"]
+Kind = Literal["plain", "factor", "correlated", "sorted", "rare", "years"]
 LEVELS = 100
 CORRELATION = 0.99
 RARE_SHIFT = -6.0
@@ -38,6 +38,7 @@ def make_data(
     - `correlated` makes every pair of predictors correlate at 0.99.
     - `sorted` orders the rows by the response.
     - `rare` lowers the linear predictor by 6, which makes about 0.4% of binary responses events.
+    - `years` turns the first predictor into whole years around 2010.
     """
     rng = np.random.default_rng(0)
     X = rng.standard_normal((p, n)).T
@@ -46,6 +47,8 @@ def make_data(
     active = min(p, 20)
     eta = X[:, :active] @ rng.normal(size=active)
     eta = eta / eta.std() + (RARE_SHIFT if kind == "rare" else 0)
+    if kind == "years":
+        X[:, 0] = np.rint(2010 + 5 * X[:, 0])
     frame = pd.DataFrame(X, columns=[f"x{j + 1}" for j in range(p)])
     if kind == "factor":
         share = np.geomspace(10, 1, LEVELS)

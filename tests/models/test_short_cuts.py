@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import teachreg as tr
-from teachreg.algorithms import negative_binomial
+from teachreg.algorithms import irls_large, negative_binomial
 from teachreg.models.ols_small import first_try
 
 N = 60_000
@@ -89,6 +89,32 @@ def test_a_rough_scan_for_theta_ends_at_the_same_peak(theta, monkeypatch):
     plain = tr.negative_binomial(X, y)
     assert rough.theta == pytest.approx(plain.theta, rel=1e-8)
     assert rough.table().to_numpy() == pytest.approx(plain.table().to_numpy(), rel=1e-8)
+
+
+def with_many_columns(method):
+    rng = np.random.default_rng(5)
+    X = np.column_stack([rng.normal(size=(6000, 39)), np.arange(6000) < 12])
+    eta = X[:, :39] @ rng.normal(0, 0.2, 39)
+    y = rng.poisson(np.exp(eta)) if method is tr.poisson else (eta > rng.logistic(size=6000)) * 1
+    return X, y, rng.uniform(0.1, 5, 6000)
+
+
+@pytest.mark.parametrize("method", [tr.logistic, tr.poisson])
+def test_following_the_score_with_many_columns_ends_where_irls_does(method, monkeypatch):
+    X, y, w = with_many_columns(method)
+    quick = method(X, y, weights=w)
+    monkeypatch.setattr(irls_large, "has_costly_information", lambda n, p: False)
+    plain = method(X, y, weights=w)
+    assert len(quick.history) < len(plain.history)
+    np.testing.assert_allclose(quick.table(), plain.table(), rtol=1e-7, atol=1e-10)
+
+
+@pytest.mark.parametrize("method", [tr.logistic, tr.poisson])
+def test_a_group_of_zeros_among_many_columns_is_still_named(method):
+    X, y, _ = with_many_columns(method)
+    y[:12] = 0
+    with pytest.raises(tr.FitError, match="x40"):
+        method(X, y)
 
 
 def outcome(method, X, y):

@@ -60,7 +60,8 @@ def canonical(method, size, rows, p, kind="plain"):
         "statsmodels": lambda d: discrete(d.y, d.X1, check_rank=False).fit(disp=0).params,
         "glm.fit": R(f"glm.fit(X1, y, family = {family}())$coefficients"),
     }
-    first = {"factor": "glum", "correlated": "scikit-learn Newton"}.get(kind, "scikit-learn lbfgs")
+    first = "scikit-learn Newton" if kind in ("correlated", "years") else "scikit-learn lbfgs"
+    first = "glum" if kind == "factor" else first
     return Job(
         f"{method.__name__} {size}",
         rows,
@@ -121,6 +122,8 @@ JOBS = [
     canonical(tr.logistic, "rare events 5e5 x 20", 500_000, 20, "rare"),
     canonical(tr.logistic, "sorted 5e5 x 20", 500_000, 20, "sorted"),
     canonical(tr.logistic, "100 levels 1e5 x 104", 100_000, 5, "factor"),
+    canonical(tr.logistic, "years 5e5 x 20", 500_000, 20, "years"),
+    canonical(tr.logistic, "many columns 3e4 x 300", 30_000, 300),
     canonical(tr.poisson, "5e5 x 20", 500_000, 20),
     canonical(tr.poisson, "100 levels 1e5 x 104", 100_000, 5, "factor"),
     canonical(tr.quasi_poisson, "5e5 x 20", 500_000, 20),

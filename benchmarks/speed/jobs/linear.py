@@ -77,6 +77,21 @@ JOBS = [
     large("ols 1e6 x 20", 1_000_000, 20, "plain"),
     large("ols correlated 5e5 x 20", 500_000, 20, "correlated"),
     large("ols 100 levels 1e5 x 104", 100_000, 5, "factor"),
+    large("ols years 5e5 x 20", 500_000, 20, "years"),
+    large("ols many columns 5e4 x 300", 50_000, 300, "plain"),
+    Job(
+        "ols with influence 2e5 x 10",
+        200_000,
+        lambda n: make_data(n, 10),
+        ours={
+            "formula": lambda d: tr.ols(d.formula, d.frame).influence()["cooks_distance"],
+            "array": lambda d: tr.ols(d.X, d.y).influence()["cooks_distance"],
+        },
+        peers={
+            "statsmodels": lambda d: sm.OLS(d.y, d.X1).fit().get_influence().cooks_distance[0],
+            "lm": R("cooks.distance(lm(f, d))"),
+        },
+    ),
     small(
         "ols small, 20 fits with summaries, 47 x 5",
         {"formula": repeated(20, our_summary)},

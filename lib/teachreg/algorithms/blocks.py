@@ -68,7 +68,7 @@ def row_sums(X: Matrix, coef: Vector) -> Vector:
 def row_slices(X: Matrix) -> list[slice]:
     """Runs of rows that fit in the cache, yet are much taller than wide."""
     n, width = X.shape
-    return _slices(n, max(BLOCK_CELLS // max(width, 12), 8 * width))
+    return _slices(n, max(BLOCK_CELLS // max(width, 12), 4 * width))
 
 
 def row_blocks(X: Matrix) -> list[tuple[slice, Block]]:

@@ -19,6 +19,8 @@ SAFE_INFLATION = 1e5
 def qr(X: Matrix) -> tuple[Matrix, Matrix]:
     """X = QR, with orthonormal columns in Q and R upper triangular. X is no wider than tall."""
     width = X.shape[1]
+    if len(X) == width and not X[_below_diagonal(width)].any():
+        return np.eye(width), X.copy()
     packed, reflectors, _, _ = lapack.dgeqrf(X, 64 * width)  # The number is room to work in.
     R = packed[:width].copy()
     R[_below_diagonal(width)] = 0.0

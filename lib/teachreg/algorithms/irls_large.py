@@ -10,10 +10,11 @@ from teachreg.algorithms.arrays import Matrix, Vector
 from teachreg.algorithms.blocks import gram, row_blocks
 from teachreg.algorithms.factorise import invert_triangle, safe_cholesky
 from teachreg.algorithms.families import BINOMIAL, POISSON, Family
-from teachreg.algorithms.irls import Sample, flat_start, glm_likelihood, irls
+from teachreg.algorithms.irls import Sample, flat_start, glm_likelihood, irls, working_weights
 from teachreg.algorithms.newton import Ascent, Likelihood
 from teachreg.algorithms.subsample import (
     SHARE,
+    has_costly_information,
     has_rows_to_spare,
     maximise_large,
     one_in,
@@ -38,6 +39,8 @@ def fit_glm(sample: Sample, family: Family, R: Matrix | None = None) -> Ascent:
         rough = rough_fit(partial(_likelihood, in_blocks(part), family), start, SHARE)
         if rough is not None and R is not None:
             rough = _calibrated(rough, part.X, R)
+    if rough is None and R is not None and has_costly_information(n, len(start)):
+        rough = _at_even_weights(sample, family, start, R)
     newton_from, score_at = partial(irls, blocks, family), partial(_score, blocks, family)
     return maximise_large(newton_from, score_at, rough, start)
 
@@ -67,6 +70,13 @@ def _calibrated(rough: Ascent, some: Matrix, R: Matrix) -> Ascent:
         return rough
     stretch, at = invert_triangle(own) @ R, rough.likelihood
     return replace(rough, likelihood=replace(at, information=stretch.T @ at.information @ stretch))
+
+
+def _at_even_weights(sample: Sample, family: Family, start: Vector, R: Matrix) -> Ascent:
+    """The start, with the information that it would have if every row weighed the same."""
+    weight = working_weights(sample, family, sample.eta(start)).mean()
+    unknown = np.full_like(start, np.nan)
+    return Ascent(start, Likelihood(np.nan, unknown, weight * (R.T @ R)), unknown, False, ())
 
 
 def _likelihood(blocks: Sequence[Sample], family: Family, coef: Vector) -> Likelihood:

@@ -17,6 +17,7 @@ from teachreg.algorithms.subsample import (
     SHARE,
     Evaluate,
     Score,
+    has_costly_information,
     has_rows_to_spare,
     maximise_large,
     one_in,
@@ -24,9 +25,6 @@ from teachreg.algorithms.subsample import (
     scaled,
 )
 from teachreg.algorithms.threads import sum_across_cores
-
-# From this size, one information costs as much as several scores.
-MANY_ROWS, MANY_PARAMETERS = 5000, 30
 
 Blocks = list[tuple[slice, Block]]
 
@@ -133,6 +131,6 @@ def _maximise(
     evaluate: Evaluate, score_at: Score, rough: Ascent | None, start: Vector, n: int
 ) -> Ascent:
     """With no fit to a subsample, the information at the start can guide the score's steps."""
-    if rough is None and n >= MANY_ROWS and len(start) >= MANY_PARAMETERS:
+    if rough is None and has_costly_information(n, len(start)):
         rough = maximise(evaluate, start, max_iterations=0)
     return maximise_large(partial(maximise, evaluate), score_at, rough, start)

@@ -63,9 +63,10 @@ def solve_linear(
     Z, shift = basis.Z, level(y, has_intercept)
     if Z.size > LARGE and sums is None:
         sums = Sums.of(Z, y, weights, has_intercept)
-    solved, sse = _from_sums(sums) if sums else (None, None)
-    if solved is None:
-        solved = least_squares(weighted(Z, weights), weighted(y - shift, weights))
+    if sums and (R := basis.R if weights is None else safe_cholesky(sums.products)) is not None:
+        solved, sse = _from_sums(sums, R)
+    else:
+        solved, sse = least_squares(weighted(Z, weights), weighted(y - shift, weights)), None
     find_residuals: Callable[[], Vector] = partial(_residuals, Z, y, shift, solved.beta)
     if sse is None:
         residuals = find_residuals()
@@ -114,10 +115,8 @@ def level(y: Vector, has_intercept: bool) -> float:
     return y.sum() / len(y) if has_intercept else 0.0
 
 
-def _from_sums(sums: Sums) -> tuple[LeastSquares | None, float | None]:
-    """Solve a square problem with the same normal equations, and find SSE, each where safe."""
-    if (R := safe_cholesky(sums.products)) is None:
-        return None, None
+def _from_sums(sums: Sums, R: Matrix) -> tuple[LeastSquares, float | None]:
+    """Solve a square problem with the same normal equations, and find SSE if that is safe."""
     solved = least_squares(R, solve_triangular(R, sums.totals, trans="T"))
     sse = sums.squares - solved.effects @ solved.effects
     # The subtraction cancels terms of this size, and may cost three digits at most.
@@ -137,7 +136,7 @@ def _squares(values: Vector, weights: Vector | None) -> float:
 def _rounding(solution: LinearSolution) -> tuple[float, float, Vector]:
     """How far rounding may move the fitted values, the condition of Z's scaled columns, and how
     much each working coefficient moves with the fitted values."""
-    lengths = np.sqrt(solution.R.T.dot(solution.R).diagonal())
+    lengths = np.sqrt(np.vecdot(solution.R.T, solution.R.T))
     sensitivity = np.sqrt(solution.unscaled.diagonal())
     condition = float(lengths.dot(sensitivity))
     size = float(lengths.dot(np.abs(solution.working))) + condition * math.sqrt(solution.sse)

@@ -48,6 +48,11 @@ def has_rows_to_spare(n: int, parameters: int) -> bool:
     return n >= max(MIN_ROWS, 20 * SHARE * parameters)
 
 
+def has_costly_information(n: int, parameters: int) -> bool:
+    """Whether one information costs as much as several scores."""
+    return n >= 5000 and parameters >= 30
+
+
 def one_in(share: int, n: int) -> Indices:
     """One row drawn from each run of `share` rows, which serves sorted and periodic data alike."""
     rows = np.arange(0, n - share + 1, share)

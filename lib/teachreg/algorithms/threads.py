@@ -34,8 +34,9 @@ def one_thread() -> Iterator[None]:
 
 
 def threads_for(X: Matrix) -> AbstractContextManager[None]:
-    """One thread for hundreds of small products. Tiny ones use no more, and wide ones gain."""
-    return one_thread() if X.size > 5000 and X.shape[1] < 300 else nullcontext()
+    """One thread for the libraries, unless X is tiny, or too wide to cut into blocks of rows."""
+    n, width = X.shape
+    return one_thread() if X.size > 5000 and (width < 300 or n > 4 * width) else nullcontext()
 
 
 def across_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

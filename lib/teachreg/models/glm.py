@@ -107,7 +107,7 @@ class GlmFit(LinearPredictorFit):
     def history(self) -> pd.DataFrame:
         """A row an iteration, from the start: deviance, log-likelihood and coefficients.
 
-        On tens of thousands of rows, cheaper steps have already brought the start very close.
+        On thousands of rows, cheaper steps have already brought the start very close.
         """
         table = history_table(self.ascent, self.design.names, self.basis.T, self._log_constant)
         heights = table.iloc[:, 0].to_numpy()
