@@ -64,3 +64,16 @@ def test_a_forked_process_starts_threads_of_its_own(cores):
     child.start()
     child.join()
     assert child.exitcode == 0
+
+
+def test_fits_that_overlap_in_the_users_threads_restore_the_setting():
+    controller = threads._libraries()[0]
+    first, second = threads.one_thread(), threads.one_thread()
+    with controller.limit(limits=2):
+        before = controller.info()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert all(library["num_threads"] == 1 for library in controller.info())
+        second.__exit__(None, None, None)
+        assert controller.info() == before

@@ -168,6 +168,28 @@ def test_small_arrays_fare_as_lists_do(method, trouble):
     np.testing.assert_allclose(numbers, plain_numbers, rtol=1e-12)
 
 
+@pytest.mark.parametrize("n", [5, 8, 16])
+@pytest.mark.parametrize("value", [0.0, 1.0])
+@pytest.mark.parametrize("column", [0, 1, 2])
+def test_a_constant_column_in_a_few_rows_is_redundant(n, value, column):
+    rng = np.random.default_rng(n)
+    X, y = changed(rng.normal(size=(n, 3)), (slice(None), column), value), rng.normal(size=n)
+    np.testing.assert_array_equal(tr.ols(X, y).coef, tr.ols(X.tolist(), y.tolist()).coef)
+
+
+def test_naming_one_fits_rows_leaves_the_next_fits_alone():
+    rng = np.random.default_rng(4)
+    X, y = rng.normal(size=(31, 2)), rng.normal(size=31)
+
+    def labels(fit):
+        tables = fit.fitted, fit.influence(), fit.dfbetas(), fit.design.frame()
+        return [fit.dropped_rows, *(table.index for table in tables)]
+
+    for index in labels(tr.ols(X, y)):
+        index.name = "case"
+    assert {index.name for index in labels(tr.ols(X, y))} == {None}
+
+
 @pytest.mark.parametrize("method", [tr.ols, tr.poisson])
 def test_fits_in_a_loop_keep_their_own_numbers(method):
     rng = np.random.default_rng(4)

@@ -4,10 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import copy_context
 from functools import cache, reduce
 from operator import add
+from threading import Lock
 from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  The controller finds only libraries that are already loaded.
@@ -21,6 +22,9 @@ MOST_THREADS = 4
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# The limit holds for the whole process, so the first to want it sets it and the last lifts it.
+_limit, _limit_lock, _wanting_limit = ExitStack(), Lock(), 0
+
 
 @contextmanager
 def one_thread() -> Iterator[None]:
@@ -29,8 +33,18 @@ def one_thread() -> Iterator[None]:
     NumPy and SciPy may each bring a pool of threads. Over thousands of small calls the two pools
     fight for the cores, and on a busy machine that can make a fit many times slower.
     """
-    with _libraries()[0].limit(limits=1):
+    global _wanting_limit
+    with _limit_lock:
+        if not _wanting_limit:
+            _limit.enter_context(_libraries()[0].limit(limits=1))
+        _wanting_limit += 1
+    try:
         yield
+    finally:
+        with _limit_lock:
+            _wanting_limit -= 1
+            if not _wanting_limit:
+                _limit.close()
 
 
 def threads_for(X: Matrix) -> AbstractContextManager[None]:
@@ -82,6 +96,10 @@ def _pool(cores: int) -> ThreadPoolExecutor:
 
 if hasattr(os, "register_at_fork"):  # A forked process has none of its parent's threads.
     os.register_at_fork(after_in_child=_pool.cache_clear)
+    _release = _limit_lock.release
+    os.register_at_fork(
+        before=_limit_lock.acquire, after_in_parent=_release, after_in_child=_release
+    )
 
 
 @cache

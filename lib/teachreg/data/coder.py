@@ -150,7 +150,7 @@ class FormulaCoder:
             name: values if isinstance(values := variables[name], np.ndarray) else as_series(values)
             for name in names
         }
-        frame = pd.DataFrame(columns, copy=True).set_axis(design.index)
+        frame = pd.DataFrame(columns, copy=True).set_axis(design.index.view())
         frame.attrs["units"] = dict(design.units)
         return frame
 

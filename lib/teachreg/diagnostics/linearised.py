@@ -65,7 +65,7 @@ class Linearised:
         s_deleted = influence.deleted_sigma(e, self.leverage, self.df)
         with np.errstate(divide="ignore", invalid="ignore"):
             scaled = shifts / np.outer(s_deleted, standard_errors(T, unscaled))
-        return pd.DataFrame(scaled, self.design.index, list(self.design.names))
+        return pd.DataFrame(scaled, self.design.index.view(), list(self.design.names))
 
     def vif(self) -> pd.DataFrame:
         """A row for each term: `vif`, `tolerance` and `df`."""
