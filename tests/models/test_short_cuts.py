@@ -17,18 +17,27 @@ def tall(kind):
     rng = np.random.default_rng(1)
     X = rng.normal(size=(N, 6))
     y = X @ np.arange(1.0, 7) / 5 + rng.normal(size=N) * (1e-7 if kind == "nearly exact" else 1)
-    if kind in ("years", "years and a twin"):
+    if kind in ("years", "years and a twin", "years and dummies"):
         X[:, 2] = rng.integers(2005, 2021, N)
     if kind == "years and a twin":
         X[:, 3] = X[:, 2] + 1e-3 * X[:, 3]
-    if kind == "dummies":
+    if "dummies" in kind:
         X = np.column_stack([X, np.eye(50)[rng.integers(50, size=N), 1:]])
     return X, y + 1e6 * (kind == "far response"), rng.uniform(0.5, 2, N)
 
 
 @pytest.mark.parametrize("is_weighted", [False, True])
 @pytest.mark.parametrize(
-    "kind", ["plain", "nearly exact", "years", "years and a twin", "dummies", "far response"]
+    "kind",
+    [
+        "plain",
+        "nearly exact",
+        "years",
+        "years and a twin",
+        "dummies",
+        "years and dummies",
+        "far response",
+    ],
 )
 def test_tall_least_squares_equals_qr_on_centred_columns(kind, is_weighted):
     X, y, w = tall(kind)

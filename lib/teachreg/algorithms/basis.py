@@ -6,6 +6,7 @@ huge offsets, mixed units or near-collinear columns.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import blas
@@ -19,6 +20,8 @@ from teachreg.algorithms.threads import across_cores
 RANK_TOLERANCE = 1e-9
 FINEST_TOLERANCE = 1e-13
 ROUNDING = 4 * np.finfo(float).eps
+
+Gram = Callable[[Matrix, Vector | None], Matrix]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +40,29 @@ class Basis:
 
     T has a row of zeros for each redundant column. Its kept rows are upper triangular, so the
     first j columns of Z span what the first j kept columns of X span. Where X is well behaved
-    already, Z is X and `shear` is None.
+    already, Z is X and `shear` is None. `columns` holds Z, or X if it only `awaits_centring`.
     """
 
-    Z: Matrix
+    columns: Matrix
     R: Matrix
     T: Matrix
     kept: Indices
     centre: Vector | None = None
     shear: Matrix | None = None
     redundancies: tuple[Redundancy, ...] = ()
+    awaits_centring: bool = False
+
+    @property
+    def Z(self) -> Matrix:
+        return self._centred if self.awaits_centring else self.columns
+
+    @cached_property
+    def _centred(self) -> Matrix:
+        X, Z, centre = self.columns, np.empty_like(self.columns), self.centre
+        assert centre is not None
+        across_cores(lambda rows: np.subtract(X[rows], centre, out=Z[rows]), blocks.row_slices(X))
+        Z.flags.writeable = False
+        return Z
 
     @property
     def rank(self) -> int:
@@ -71,17 +87,17 @@ def working_basis(
     X: Matrix,
     has_intercept: bool,
     tolerance: float = RANK_TOLERANCE,
-    gram: Callable[[Matrix], Matrix] = blocks.gram,
+    gram: Gram = blocks.gram,
 ) -> Basis:
     """The basis for X, whose first column is the intercept if there is one.
 
-    `gram` is last called on Z, so a caller can use that pass over the rows for sums of its own.
+    The last call of `gram` is for Z'Z, so a caller can use that pass for sums of its own.
     """
     with np.errstate(over="ignore", invalid="ignore"):
         if has_intercept and X.size > blocks.BLOCK_CELLS and (centre := _offsets(X)).any():
             if basis := _centred_basis(X, centre, gram):
                 return basis
-        elif (R := safe_cholesky(gram(X))) is not None:
+        elif (R := safe_cholesky(gram(X, None))) is not None:
             return Basis(X, R, np.eye(len(R)), np.arange(len(R)))
     return _orthogonal_basis(X, has_intercept, tolerance, gram)
 
@@ -96,24 +112,19 @@ def _offsets(X: Matrix) -> Vector:
     return np.where(is_needed & (np.abs(means) > 3 * spreads), means, 0.0)
 
 
-def _centred_basis(X: Matrix, centre: Vector, gram: Callable[[Matrix], Matrix]) -> Basis | None:
+def _centred_basis(X: Matrix, centre: Vector, gram: Gram) -> Basis | None:
     """A short cut for many rows, if centring is all that X needs. It leaves dummies sparse."""
     n, width = X.shape
-    Z = np.empty_like(X)
-    across_cores(lambda rows: np.subtract(X[rows], centre, out=Z[rows]), blocks.row_slices(X))
-    Z.flags.writeable = False
-    R = safe_cholesky(gram(Z))
+    R = safe_cholesky(gram(X, centre))
     # A column that varies only in its last digits may be a constant, rounded.
     if R is None or np.any(R.diagonal() < 1e-7 * np.sqrt(n) * np.abs(centre)):
         return None
     T = np.eye(width)
     T[0] -= centre
-    return Basis(Z, R, T, np.arange(width), centre, np.eye(width))
+    return Basis(X, R, T, np.arange(width), centre, np.eye(width), awaits_centring=True)
 
 
-def _orthogonal_basis(
-    X: Matrix, has_intercept: bool, tolerance: float, gram: Callable[[Matrix], Matrix]
-) -> Basis:
+def _orthogonal_basis(X: Matrix, has_intercept: bool, tolerance: float, gram: Gram) -> Basis:
     n, width = X.shape
     means = X.mean(axis=0)
     centre = means * (np.arange(width) > 0) * has_intercept
@@ -147,7 +158,9 @@ def _orthogonal_basis(
         Redundancy(j, b * scale[j] / scale, np.flatnonzero(np.abs(b) > 1e-6), 100 * gap * scale[j])
         for j, b, gap in found
     )
-    return Basis(Z, triangle(Z, gram(Z)) if len(kept) else R, T, kept, centre, shear, redundancies)
+    return Basis(
+        Z, triangle(Z, gram(Z, None)) if len(kept) else R, T, kept, centre, shear, redundancies
+    )
 
 
 def _spread_of_nonzero(column: Vector, scale: float) -> float:

@@ -1,6 +1,7 @@
 """Sums over the rows of a large X, taken a block at a time so that each block stays in cache."""
 
 import weakref
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -32,18 +33,21 @@ def cross_product(X: Block, weights: Vector | None = None) -> Matrix:
     return _square(X * np.sqrt(weights)[:, None])  # A square is half the work of another product.
 
 
-def gram(X: Matrix) -> Matrix:
-    """X′X. BLAS would share out the columns among the cores, and tall data have too few."""
+def gram(X: Matrix, centre: Vector | None = None) -> Matrix:
+    """X′X, with any `centre` taken from each row first."""
     if X.size <= BLOCK_CELLS:
-        return _square(X)
-    return sum_across_cores(lambda part: cross_product(part[1]), row_blocks(X))
+        return _square(_less(X, centre))
+    # BLAS would share out the columns among the cores, and tall data have too few.
+    return sum_across_cores(lambda part: cross_product(_less(part[1], centre)), row_blocks(X))
 
 
-def normal_equations(X: Matrix, y: Vector, weights: Vector | None) -> tuple[Matrix, Vector]:
-    """X′WX and X′Wy, from one pass over X."""
+def normal_equations(
+    X: Matrix, y: Vector, weights: Vector | None, centre: Vector | None = None
+) -> tuple[Matrix, Vector]:
+    """X′WX and X′Wy from one pass over X, with any `centre` taken from each row first."""
 
     def of_block(part: tuple[slice, Block]) -> Matrix:
-        rows, block = part
+        rows, block = part[0], _less(part[1], centre)
         w = None if weights is None else weights[rows]
         return np.vstack([cross_product(block, w), (y[rows] if w is None else w * y[rows]) @ block])
 
@@ -99,6 +103,14 @@ def take_rows(X: Matrix, rows: Indices) -> Matrix:
     shares = _slices(X.shape[1], -(-X.shape[1] // 4))
     across_cores(lambda part: X.T[part].take(rows, 1, taken.T[part], "wrap"), shares)
     return taken
+
+
+def _less(X: Block, centre: Vector | None) -> Block:
+    if centre is None:
+        return X
+    if isinstance(X, SplitRows):  # A column that is mostly zero needs no centring.
+        return replace(X, dense=X.dense - centre[X.full])
+    return X - centre
 
 
 def _square(X: Matrix) -> Matrix:

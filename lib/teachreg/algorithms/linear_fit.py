@@ -45,10 +45,17 @@ class Sums:
     squares: float
 
     @classmethod
-    def of(cls, Z: Matrix, y: Vector, weights: Vector | None, has_intercept: bool) -> "Sums":
+    def of(
+        cls,
+        Z: Matrix,
+        y: Vector,
+        weights: Vector | None,
+        has_intercept: bool,
+        centre: Vector | None = None,
+    ) -> "Sums":
         centred = y - level(y, has_intercept)
         with np.errstate(over="ignore", invalid="ignore"):
-            return cls(*normal_equations(Z, centred, weights), _squares(centred, weights))
+            return cls(*normal_equations(Z, centred, weights, centre), _squares(centred, weights))
 
 
 def solve_linear(
@@ -60,14 +67,14 @@ def solve_linear(
     sums: Sums | None = None,
 ) -> LinearSolution:
     """Minimise the sum of w_i (y_i - x_i'beta)^2. `sums` are for Z, if they are known already."""
-    Z, shift = basis.Z, level(y, has_intercept)
-    if Z.size > LARGE and sums is None:
-        sums = Sums.of(Z, y, weights, has_intercept)
+    shift = level(y, has_intercept)
+    if basis.columns.size > LARGE and sums is None:
+        sums = Sums.of(basis.Z, y, weights, has_intercept)
     if sums and (R := basis.R if weights is None else safe_cholesky(sums.products)) is not None:
         solved, sse = _from_sums(sums, R)
     else:
-        solved, sse = least_squares(weighted(Z, weights), weighted(y - shift, weights)), None
-    find_residuals: Callable[[], Vector] = partial(_residuals, Z, y, shift, solved.beta)
+        solved, sse = least_squares(weighted(basis.Z, weights), weighted(y - shift, weights)), None
+    find_residuals: Callable[[], Vector] = partial(_residuals, basis, y, shift, solved.beta)
     if sse is None:
         residuals = find_residuals()
         sse, find_residuals = _squares(residuals, weights), residuals.view
@@ -124,8 +131,8 @@ def _from_sums(sums: Sums, R: Matrix) -> tuple[LeastSquares, float | None]:
     return solved, float(sse) if size < 1000 * sse else None
 
 
-def _residuals(Z: Matrix, y: Vector, shift: float, coef: Vector) -> Vector:
-    return y - shift - row_sums(Z, coef)
+def _residuals(basis: Basis, y: Vector, shift: float, coef: Vector) -> Vector:
+    return y - shift - row_sums(basis.Z, coef)
 
 
 def _squares(values: Vector, weights: Vector | None) -> float:
@@ -145,12 +152,12 @@ def _rounding(solution: LinearSolution) -> tuple[float, float, Vector]:
 
 def _digits_in_doubt(solution: LinearSolution, basis: Basis) -> bool:
     """Whether rounding may have reached the twelfth digit of a coefficient."""
-    small = basis.Z.size <= LARGE
+    small = basis.columns.size <= LARGE
     if small and basis.shear is not None:
         return True
     error, _, sensitivity = _rounding(solution)
     # On many rows refinement is slow, so it must also matter beside the standard errors.
-    if not small and error <= 1e-6 * math.sqrt(solution.sse / len(basis.Z)):
+    if not small and error <= 1e-6 * math.sqrt(solution.sse / len(basis.columns)):
         return False
     if basis.shear is not None:
         sensitivity = standard_errors(basis.T, solution.unscaled)

@@ -1,7 +1,7 @@
 """What the result of every method offers."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +12,7 @@ import pandas as pd
 
 from teachreg.algorithms import blocks
 from teachreg.algorithms.arrays import Matrix, Vector
-from teachreg.algorithms.basis import Basis, working_basis
+from teachreg.algorithms.basis import Basis, Gram, working_basis
 from teachreg.data.design import Design, NewRows
 from teachreg.data.values import refuse_extreme_units
 from teachreg.diagnostics.findings import Assumption, Checks
@@ -158,9 +158,7 @@ def for_each_row(rows: NewRows, values: Matrix, columns: Sequence[Any] | None = 
     return pd.DataFrame(filled, rows.index, list(columns))
 
 
-def checked_basis(
-    design: Design, spare_rows: int = 1, gram: Callable[[Matrix], Matrix] = blocks.gram
-) -> Basis:
+def checked_basis(design: Design, spare_rows: int = 1, gram: Gram = blocks.gram) -> Basis:
     """The design's working basis, if there are at least `spare_rows` more rows than it needs."""
     n, width = design.X.shape
     if width > MOST_COEFFICIENTS:

@@ -86,9 +86,9 @@ def _solve(design: Design) -> tuple[Basis, LinearSolution]:
         return basis, solve_linear(X, y, weights, basis, design.has_intercept)
     passes: list[Sums] = []
 
-    def gram(Z: Matrix) -> Matrix:
+    def gram(columns: Matrix, centre: Vector | None) -> Matrix:
         """One pass over many rows serves both the basis and the estimates."""
-        passes.append(Sums.of(Z, y, None, design.has_intercept))
+        passes.append(Sums.of(columns, y, None, design.has_intercept, centre))
         return passes[-1].products
 
     with threads_for(X):
