@@ -48,6 +48,17 @@ def test_likelihood_follows_its_definition_even_where_exp_would_overflow(seed, s
         assert_allclose(here.information[j], (down.score - up.score) / 2e-4, atol=1e-5)
 
 
+@pytest.mark.parametrize("size", [1, 100])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_information_is_the_same_a_period_at_a_time(seed, size, monkeypatch):
+    X, time, events, strata = sample(seed, n=300)
+    risk = risk_sets(time + np.arange(len(X)) % 40 / 40, events, strata)
+    arguments = (size * np.array([0.5, -0.3]), X, np.zeros(len(X)), risk)
+    whole = cox_likelihood(*arguments).information
+    monkeypatch.setattr("teachreg.algorithms.risk_sets.MANY_SUMS", 0)
+    assert_allclose(cox_likelihood(*arguments).information, whole, atol=1e-10)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_residuals_balance_at_the_estimate(seed):
     X, time, events, strata = sample(seed)

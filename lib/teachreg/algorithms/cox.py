@@ -41,7 +41,7 @@ def schoenfeld_residuals(eta: Vector, X: Matrix, risk: RiskSets) -> Matrix:
     """
     eta, _, risk = risk.rescaled(eta)
     weight = np.exp(eta)
-    sums = np.array([risk.totals(weight * x) for x in X.T]).reshape(-1, len(risk.gone))
+    sums = np.array([risk.totals(weight * x) for x in X.T]).reshape(-1, risk.deaths.sum())
     shared = risk.for_each_time((sums / risk.totals(weight)).T) / risk.deaths[:, None]
     return X[risk.event_rows] - risk.for_each_event(shared)
 

@@ -1,5 +1,6 @@
 """Who is still at risk at each event time, and sums over those people in linear time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +14,10 @@ from teachreg.algorithms.threads import across_cores
 EPSILON = float(np.finfo(float).eps)
 # From this many rows, threads and BLAS repay the cost of calling on them.
 LONG = 30_000
+# With few ties, the sums of x rival X in size. Past this many, they are made a period at a time.
+MANY_SUMS, PERIODS = 500_000, 6
+
+Rows = slice | Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +29,9 @@ class RiskSets:
     censored rows join in `slot` 2g and then the `deaths[g]` rows with an event join in slot
     2g + 1. Rows censored before their stratum's first event get one last slot that nothing reads.
 
-    Where d events are tied, Efron's method counts the share `gone` = 0, 1/d, ..., (d - 1)/d of
-    each tied row as having left already. For Breslow's method that share is always 0.
+    A value for each event lists one event of each time, and then the further events of tied times.
+    Where d events are tied, Efron's method counts the share `gone` = 1/d, ..., (d - 1)/d of each
+    tied row as having left before those further events. For Breslow's method that share is 0.
     `carry` is 0 where a new stratum begins and otherwise 1; None stands for all ones.
     """
 
@@ -40,10 +46,10 @@ class RiskSets:
     def totals(self, values: Vector) -> Vector:
         """For each event, the sum of `values` over the rows at risk."""
         censored, dying = self.joining(values)
-        at_risk = self.accumulate(censored + dying)
-        if not self.has_shares:
-            return self.for_each_event(at_risk)
-        return self.for_each_event(at_risk) - self.gone * self.for_each_event(dying)
+        totals = self.for_each_event(self.accumulate(censored + dying))
+        if self.has_shares:
+            totals[len(self.times) :] -= self.gone * dying[self._time_of_further]
+        return totals
 
     def outer_totals(self, X: Matrix, weight: Vector, factor: Vector) -> Matrix:
         """The sum over events of factor · s s′, where s holds the `totals` of weight · x.
@@ -51,26 +57,21 @@ class RiskSets:
         Tied events have s = R − gone · D, with the same sums R over those at risk and D over the
         dying. Multiplying that out leaves one term for each time, however many events it has.
         """
-        tied = np.flatnonzero(self.deaths > 1) if self.has_shares else np.empty(0, np.intp)
-        R, D = np.empty((X.shape[1], len(self.times))), np.empty((X.shape[1], len(tied)))
-
-        def add_up(j: int) -> None:
-            censored, dying = self.joining(weight * X[:, j])
-            R[j], D[j] = censored + dying, dying[tied]
-            del censored, dying  # Each thread would otherwise hold two more columns.
-            R[j] = self.accumulate(R[j])
-
-        if len(X) >= LONG:
-            across_cores(add_up, range(X.shape[1]))
-        else:
-            for j in range(X.shape[1]):
-                add_up(j)
-        outer = weighted_gram(R.T, self.for_each_time(factor))
-        if not self.has_shares:
-            return outer
-        mixed = (R[:, tied] * self.for_each_time(factor * self.gone)[tied]) @ D.T
-        last = (D * self.for_each_time(factor * self.gone**2)[tied]) @ D.T
-        return outer - mixed - mixed.T + last
+        by_time = self.for_each_time(factor)
+        outer, before = np.zeros((X.shape[1],) * 2), np.zeros(X.shape[1])
+        if self.has_shares:
+            once, twice = (self._gone_by_tie(factor, power) for power in (1, 2))
+        for times, rows, period in self._periods(X.shape[1]):
+            tied = period._tied if self.has_shares else np.empty(0, np.intp)
+            R, D = period._column_sums(X, rows, weight[rows], before, tied)
+            outer += weighted_gram(R.T, by_time[times])
+            if self.has_shares:
+                ties = slice(*self._tied.searchsorted([times.start, times.stop]))
+                mixed = (R.take(tied, axis=1) * once[ties]) @ D.T
+                outer += (D * twice[ties]) @ D.T - mixed - mixed.T
+            before = R[:, -1].copy()
+            del R, D  # The next period needs the room.
+        return outer
 
     def accrued(self, steps: Vector) -> Vector:
         """For each row, the sum of `steps` over the events at which it was at risk."""
@@ -78,12 +79,13 @@ class RiskSets:
         by_slot = np.zeros(2 * len(self.times) + 1)
         by_slot[:-1:2] = by_slot[1::2] = so_far
         if self.has_shares:
-            by_slot[1::2] -= self.for_each_time(self.gone * steps)
+            self._add_further(by_slot[1::2], -self.gone * steps[len(self.times) :])
         return by_slot.take(self.slot)
 
     def joining(self, values: Vector) -> tuple[Vector, Vector]:
         """Sums of `values` over the censored and the dying rows that join at each event time."""
-        sums = _sums_by(self.slot, values, 2 * len(self.times) + 1)
+        sums = np.zeros(2 * len(self.times) + 1)
+        np.add.at(sums, self.slot, values)
         return sums[:-1:2], sums[1::2]
 
     def accumulate(self, values: Vector, earliest_first: bool = False) -> Vector:
@@ -100,7 +102,7 @@ class RiskSets:
         sums from one level to the next. No ratio within a risk set changes.
         """
         if (spread := np.ptp(eta)) < 200:
-            return eta - (top := eta.max()), np.full(len(self.times), top), self
+            return eta - (top := eta.max()), np.broadcast_to(top, len(self.times)), self
         joins = self.slot // 2
         level = np.full(len(self.times) + 1, -np.inf)
         np.maximum.at(level, joins, eta)
@@ -117,15 +119,16 @@ class RiskSets:
         ties = "efron" if self.has_shares else "breslow"
         return risk_sets(order, self.events[rows], strata, ties)
 
-    def for_each_event(self, by_time: Vector) -> Vector:
-        return by_time if len(self.times) == len(self.gone) else by_time.take(self._time_of, 0)
+    def for_each_event(self, by_time: np.ndarray) -> np.ndarray:
+        if not len(self.gone):
+            return by_time
+        return np.concatenate([by_time, by_time.take(self._time_of_further, 0)])
 
     def for_each_time(self, by_event: Vector) -> Vector:
-        if len(self.times) == len(self.gone):
+        if not len(self.gone):
             return by_event
-        if by_event.ndim > 1 or len(self.gone) > 4 * len(self.times):  # reduceat likes long runs
-            return np.add.reduceat(by_event, self.deaths.cumsum() - self.deaths)
-        return _sums_by(self._time_of, by_event, len(self.times))
+        by_time, further = by_event[: len(self.times)].copy(), by_event[len(self.times) :]
+        return self._add_further(by_time, further)
 
     @cached_property
     def has_shares(self) -> bool:
@@ -139,12 +142,64 @@ class RiskSets:
     def event_rows(self) -> Indices:
         """The row of each event, in the order of `totals`."""
         rows = np.flatnonzero(self.events)[::-1]
-        return rows[np.argsort(self.slot[rows], kind="stable")]
+        rows = rows[np.argsort(self.slot[rows], kind="stable")]
+        first = self.deaths.cumsum() - self.deaths
+        return np.append(rows[first], np.delete(rows, first))
+
+    def _periods(self, width: int) -> Iterator[tuple[slice, Rows, "RiskSets"]]:
+        """Runs of the event times, the rows that join in each, and their slots within the run."""
+        count = len(self.times)
+        if count * width <= MANY_SUMS or count < len(self.slot) / 8:
+            yield slice(0, count), slice(None), self
+            return
+        for k in range(PERIODS):
+            times = slice(count * k // PERIODS, count * (k + 1) // PERIODS)
+            rows = np.flatnonzero((self.slot >= 2 * times.start) & (self.slot < 2 * times.stop))
+            slot = self.slot[rows] - 2 * times.start
+            by_time = (self.times[times], self.strata[times], self.deaths[times])
+            carry = None if self.carry is None else self.carry[times]
+            yield times, rows, RiskSets(*by_time, slot, self.events[rows], np.empty(0), carry)
+
+    def _column_sums(
+        self, X: Matrix, rows: Rows, weight: Vector, before: Vector, tied: Indices
+    ) -> tuple[Matrix, Matrix]:
+        """R at every time and D at the `tied`, a row a column of X. R goes on from `before`."""
+        width = X.shape[1]
+        R, D = np.empty((width, len(self.times))), np.empty((width, len(tied)))
+
+        def add_up(j: int) -> None:
+            censored, dying = self.joining(weight * X[:, j][rows])
+            censored[0] += before[j] if self.carry is None else self.carry[0] * before[j]
+            R[j], D[j] = self.accumulate(censored + dying), dying[tied]
+
+        if len(X) >= LONG:
+            across_cores(add_up, range(width))
+        else:
+            for j in range(width):
+                add_up(j)
+        return R, D
+
+    def _add_further(self, by_time: Vector, further: Vector) -> Vector:
+        """Add each further event's value to its time's, in place."""
+        if further.ndim > 1 or len(further) > 8 * len(self._tied):  # reduceat likes long runs
+            counts = self.deaths[self._tied] - 1
+            by_time[self._tied] += np.add.reduceat(further, counts.cumsum() - counts)
+        else:
+            np.add.at(by_time, self._time_of_further, further)
+        return by_time
+
+    def _gone_by_tie(self, factor: Vector, power: int) -> Vector:
+        """For each tied time, the sum of factor · gone^power over its events."""
+        further = factor[len(self.times) :] * self.gone**power
+        return self._add_further(np.zeros(len(self.times)), further)[self._tied]
 
     @cached_property
-    def _time_of(self) -> Indices:
-        """For each event, the number of its time."""
-        return np.arange(len(self.times)).repeat(self.deaths)
+    def _tied(self) -> Indices:
+        return np.flatnonzero(self.deaths > 1)
+
+    @cached_property
+    def _time_of_further(self) -> Indices:
+        return self._tied.repeat(self.deaths[self._tied] - 1)
 
     @cached_property
     def _band(self) -> Matrix:
@@ -174,10 +229,11 @@ def risk_sets(
         joins[np.append(stratum, -1)[joins] != cells // span] = len(stratum)
         carry = 1.0 * (np.diff(stratum, prepend=-1) == 0)
 
-    gone = np.zeros(deaths.sum())
-    if ties == "efron" and len(gone) > len(deaths):
-        place = np.arange(len(gone)) - (deaths.cumsum() - deaths).repeat(deaths)
-        gone = place / deaths.repeat(deaths)
+    further = deaths[deaths > 1] - 1
+    gone = np.zeros(further.sum())
+    if ties == "efron" and len(gone):
+        place = np.arange(1, len(gone) + 1) - (further.cumsum() - further).repeat(further)
+        gone = place / (further + 1.0).repeat(further)
     times = distinct[::-1][own_cells - stratum * span]
     return RiskSets(times, stratum, deaths, (2 * joins)[keys] + events, events, gone, carry)
 
@@ -206,12 +262,6 @@ def _distinct(values: np.ndarray) -> tuple[np.ndarray, Indices]:
             seen[whole] = True
             return np.flatnonzero(seen).astype(values.dtype), (seen.cumsum() - 1)[whole]
     return np.unique(values, return_inverse=True)
-
-
-def _sums_by(group: Indices, values: Vector, count: int) -> Vector:
-    sums = np.zeros(count)
-    np.add.at(sums, group, values)
-    return sums
 
 
 def _running_sum(values: Vector) -> Vector:

@@ -166,7 +166,7 @@ class CoxFit(NewtonFit):
             sheared = working if basis.shear is None else working @ basis.shear[1:, 1:]
             values[:, basis.kept[1:] - 1] = sheared
         time = risk.for_each_event(risk.times)
-        order = np.lexsort((risk.event_rows, time, risk.strata.repeat(risk.deaths)))
+        order = np.lexsort((risk.event_rows, time, risk.for_each_event(risk.strata)))
         return pd.DataFrame(values[order], pd.Index(time[order], name="time"), list(self._names))
 
     def predict(self, new: Any) -> pd.Series:
