@@ -13,8 +13,9 @@ from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
 from teachreg.algorithms.coordinate_descent import Descent, Round, tolerance_for, worst_gaps
 from teachreg.algorithms.tableau import Tableau
 
-# Besides the active columns, a stretch of the path watches this many, and a share more.
-SPARE, SPARE_SHARE = 70, 0.2
+# Besides the active columns, a stretch of the path watches this many and a share more,
+# up to a limit that keeps the tableau small.
+SPARE, SPARE_SHARE, MOST_SPARE = 70, 0.2, 180
 # It ends after one knot for every so many spare columns.
 SPARE_PER_KNOT = 3
 # A stretch that gets nowhere is tried again, shorter, at most this many times for one penalty.
@@ -70,7 +71,8 @@ class _Tracer:
         tableau, p, active = self.tableau, len(self.b), self.b != 0
         self.is_fresh = not len(tableau.columns)
         self.promise[active] = np.inf
-        count = max(int(SPARE + (1 + SPARE_SHARE) * np.count_nonzero(active)), len(tableau.columns))
+        size = int(np.count_nonzero(active))
+        count = max(size + min(SPARE + int(SPARE_SHARE * size), MOST_SPARE), len(tableau.columns))
         if not tableau.activate(active[tableau.columns]):
             return False
         wanted = np.arange(p) if p < count + FEW else np.argpartition(self.promise, -count)[-count:]

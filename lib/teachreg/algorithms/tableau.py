@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg.blas import dgemm
 
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
 
@@ -34,7 +35,8 @@ class Tableau:
         Gives row j of T as it was, but with 0 for T_jj, and T_jj itself.
         """
         if self._count == PENDING:
-            self._T -= (self._rows.T / self._pivots) @ self._rows
+            # T -= rows' rows / pivots, with no second matrix of its size.
+            dgemm(-1.0, self._rows.T, self._rows.T / self._pivots, 1.0, self._T.T, 0, 1, True)
             self._count = 0
         k, T = self._count, self._T
         earlier, row = self._rows[:k], self._rows[k]
@@ -80,8 +82,9 @@ class Tableau:
 
     def _grow(self, m: int) -> None:
         self.columns, self.active = _padded(self.columns, m), _padded(self.active, m)
+        del self.Z  # This makes room for two copies of T.
         self._T, self._rows = _padded(self._T, m, m), _padded(self._rows, PENDING, m)
-        self.Z = _padded(self.Z.T, m, len(self.Z)).T
+        self.Z = self._whole.T[self.columns].T
 
 
 def _padded(values: NDArray[Any], *shape: int) -> NDArray[Any]:
