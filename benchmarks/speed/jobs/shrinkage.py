@@ -108,6 +108,7 @@ JOBS = [
     penalised("ridge 10-fold 5e4 x 100", 50_000, 100, 0),
     penalised("ridge 10-fold 200 x 5,000", 200, 5_000, 0),
     penalised("elastic net 10-fold sorted 5e4 x 100", 50_000, 100, 0.5, "sorted"),
+    penalised("elastic net 10-fold 200 x 5,000", 200, 5_000, 0.5),
     components("pcr 10-fold 1e4 x 200", 10_000, 200, "pcr"),
     components("pls 10-fold 1e4 x 200", 10_000, 200, "pls"),
     components("pls 10-fold 200 x 5,000", 200, 5_000, "pls"),
