@@ -91,6 +91,17 @@ def test_the_lasso_names_a_copy_and_gives_it_no_estimate(swiss):
     assert "no estimate: copy" in " ".join(str(fit).split())
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_copy_with_a_large_offset_takes_no_part_of_the_coefficient(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(100, 49))
+    X[:, 2], y = X[:, 0] + 3e5, X[:, 0] + rng.normal(size=100)
+    fit = tr.lasso(X, y)
+    assert np.isnan(fit.coef.iloc[3])
+    assert fit.coef.index[3] not in fit.selected
+    assert_allclose(fit.coef.dropna(), tr.lasso(np.delete(X, 2, axis=1), y).coef, atol=1e-9)
+
+
 def test_selection_history_and_degrees_of_freedom(swiss):
     fit = tr.lasso("Fertility ~ .", swiss, lam=2)
     assert fit.selected == ["Examination", "Education", "Catholic", "Infant.Mortality"]

@@ -14,7 +14,7 @@ from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
 from teachreg.algorithms.condense import LEAST_SHARE, SMALL, Problem
 from teachreg.algorithms.factorise import back_substitute, qr, safe_cholesky
 from teachreg.algorithms.standardise import Scaling, deviations, reciprocal, standardise
-from teachreg.algorithms.threads import sum_across_cores
+from teachreg.algorithms.threads import across_cores
 
 BLOCK_CELLS = 100_000
 
@@ -35,7 +35,7 @@ def row_space(Z: Matrix) -> tuple[Matrix, Callable[[Matrix], Matrix]]:
     """
     if not is_wide(Z):
         return Z, lambda b: b
-    products = _row_products(Z)[:-1, :-1]  # The last row follows from the others.
+    products = row_products(Z)[:-1, :-1]  # The last row follows from the others.
     squares = products.diagonal()
     R = safe_cholesky(products) if squares.min() > LEAST_SHARE * squares.max() else None
     if R is None:
@@ -64,11 +64,15 @@ def rotated_split(
     return (_with_last_row(rows[:m]), centred, scaling), rows[m:]
 
 
-def _row_products(Z: Matrix) -> Matrix:
-    """ZZ', with half of the columns for each of two cores if that pays."""
+def row_products(Z: Matrix) -> Matrix:
+    """ZZ', a quarter at a time on two cores if that pays."""
     if not is_long_to_rotate(Z):
         return Z @ Z.T
-    return sum_across_cores(lambda half: half @ half.T, np.array_split(Z, 2, axis=1))
+    products, top, bottom = np.empty((len(Z),) * 2), slice(len(Z) // 2), slice(len(Z) // 2, None)
+    quarters = [(top, bottom), (top, top), (bottom, bottom)]  # Each square is half the work.
+    across_cores(lambda at: np.matmul(Z[at[0]], Z[at[1]].T, out=products[at]), quarters)
+    products[bottom, top] = products[top, bottom].T
+    return products
 
 
 def _standardised(X: Matrix, held_out: Mask, unit: float | None) -> Matrix:
@@ -88,7 +92,7 @@ def _triangle(blocks: Callable[[int], Iterator[Matrix]], rows: Indices) -> Matri
     """R with R'R = ZZ' for these rows of Z, from blocks of its columns. By QR where need be."""
     n = len(rows)
     width = max(BLOCK_CELLS // n, n // 2)
-    R = safe_cholesky(reduce(iadd, (Z @ Z.T for Z in blocks(width)))[rows][:, rows])
+    R = safe_cholesky(reduce(iadd, map(row_products, blocks(width)))[rows][:, rows])
     if R is None:
         R = np.empty((0, n))
         for Z in blocks(max(width, 4 * n)):

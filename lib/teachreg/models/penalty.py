@@ -1,7 +1,7 @@
 """The checked arguments of a penalised fit, and the algorithm that each kind of penalty needs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -12,7 +12,8 @@ from teachreg.algorithms.arrays import Mask, Matrix, Vector
 from teachreg.algorithms.basis import working_basis
 from teachreg.algorithms.coordinate_descent import Descent, Round, elastic_net
 from teachreg.algorithms.penalty_path import elastic_net_path, first_copies
-from teachreg.algorithms.ridge import ridge, shrinkage
+from teachreg.algorithms.ridge import shrinkage
+from teachreg.algorithms.ridge_large import ridge_large
 from teachreg.algorithms.row_space import row_space
 from teachreg.algorithms.standardise import Scaling
 from teachreg.data.design import Design
@@ -57,7 +58,11 @@ class Penalty:
     def finish(self, Z: Matrix, y: Vector, scaling: Scaling, lam: float, start: Vector) -> Descent:
         """Descend at one penalty from a start that a shortcut found."""
         l1_share, l2_share = self.shares(scaling)
-        return _converged(elastic_net(Z, y, lam * l1_share, lam * l2_share, start), lam, l1_share)
+        columns, b = self.estimable(Z, scaling), np.zeros(len(start))
+        kept = Z if columns.all() else Z[:, columns]
+        descent = elastic_net(kept, y, lam * l1_share, lam * l2_share, start[columns])
+        b[columns] = _converged(descent, lam, l1_share).coef
+        return replace(descent, coef=b)
 
     def degrees_of_freedom(self, Z_active: Matrix, l2: float) -> float:
         """The trace of the hat matrix of a ridge fit to the columns that are in the model."""
@@ -111,8 +116,7 @@ def _solutions(
 ) -> tuple[Matrix, list[list[Round]]]:
     # With no L1 part, and so also at a penalty of 0, there is a closed form.
     def closed_form(lambdas: Vector) -> Matrix:
-        narrow, widen = row_space(Z)
-        return widen(ridge(narrow, y, lambdas * l2_share))
+        return ridge_large(Z, y, lambdas * l2_share)
 
     iterated = np.count_nonzero(lambdas * l1_share)
     if not iterated:
