@@ -179,3 +179,12 @@ def test_check_finds_a_row_that_moves_a_hazard_ratio():
     finding = fit.check()["Influential rows"]
     assert (finding.status, finding.rows) == ("problem", (row,))
     assert f"by {shift['x']:.3g} times" in finding.evidence
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_trend_is_tested_where_only_one_time_has_a_choice(seed):
+    x = np.random.default_rng(seed).normal(size=6)
+    x[:2] = x.min() - 0.1, x.max() + 0.1
+    data = {"time": [1, 1, 1, 1, 1, 2], "died": [1, 1, 1, 0, 0, 1], "x": x}
+    with pytest.raises(tr.DataError, match="too sparse"):
+        tr.diagnostics.proportional_hazards(tr.cox("Surv(time, died) ~ x", data))

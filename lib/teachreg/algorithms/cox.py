@@ -72,5 +72,8 @@ def time_trend_score(eta: Vector, X: Matrix, risk: RiskSets, g: Vector) -> tuple
 
     g = g - g.min()  # a shift changes neither result, and leaves no negative weight
     score = g @ X[risk.event_rows] - (weight * risk.accrued(g / total)) @ X
-    mixed = information(g)
-    return score, information(g**2) - mixed @ np.linalg.solve(information(g**0), mixed)
+    plain, mixed = information(g**0), information(g)
+    variance = information(g**2) - mixed @ np.linalg.solve(plain, mixed)
+    # A column whose information all comes from one time is left with only rounding error.
+    is_seen = variance.diagonal() > 1e-12 * g.max() ** 2 * plain.diagonal()
+    return score, variance * np.outer(is_seen, is_seen)
