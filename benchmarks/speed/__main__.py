@@ -19,7 +19,7 @@ def main() -> int:
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="the start of a job's name")
     parser.add_argument("--cpu", action="store_true", help="CPU time on one thread")
     parser.add_argument("--grow", action="store_true", help="ten times the rows, teachreg alone")
-    parser.add_argument("--repeats", type=int, default=3, help="the best of this many counts")
+    parser.add_argument("--repeats", type=int, default=5, help="the best of this many counts")
     options = parser.parse_args()
     if options.cpu:
         os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")

@@ -3,8 +3,8 @@
 Every contender gets the same folds and candidates, and returns its curve of held-out errors.
 glmnet and scikit-learn keep their default stopping rules, which are far looser than teachreg's,
 and scikit-learn's tuners standardise once, not in each fold. Hence the wide tolerances.
-With more columns than rows, glmnet's default leaves its curve right to about two digits, so one
-job also times it at a tighter threshold.
+With more columns than rows, glmnet's default leaves its curve right to about two digits, so two
+jobs also time it at a tighter threshold.
 """
 
 import numpy as np
@@ -109,6 +109,9 @@ JOBS = [
     penalised("ridge 10-fold 200 x 5,000", 200, 5_000, 0),
     penalised("elastic net 10-fold sorted 5e4 x 100", 50_000, 100, 0.5, "sorted"),
     penalised("elastic net 10-fold 200 x 5,000", 200, 5_000, 0.5),
+    penalised(
+        "elastic net 10-fold 200 x 5,000, glmnet to 3 digits", 200, 5_000, 0.5, "plain", 1e-11, 2e-3
+    ),
     components("pcr 10-fold 1e4 x 200", 10_000, 200, "pcr"),
     components("pls 10-fold 1e4 x 200", 10_000, 200, "pls"),
     components("pls 10-fold 200 x 5,000", 200, 5_000, "pls"),
