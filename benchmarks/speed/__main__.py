@@ -62,7 +62,7 @@ def growth_table(jobs: list[Job], runners: Runners, cpu: bool, repeats: int) -> 
     races = []
     for job in (job for job in jobs if not job.small):
         base = Race(job, job.rows, runners, cpu).run(list(job.ours), repeats)
-        grown = Race(job, 10 * job.rows, runners, cpu).run(list(base.seconds), repeats=1)
+        grown = Race(job, 10 * job.rows, runners, cpu).run(list(base.seconds), min(repeats, 2))
         growth = ", ".join(f"{t / base.seconds[name]:.1f}" for name, t in grown.seconds.items())
         ours = list(job.ours)
         print_row(job.name, times(base, ours), times(grown, ours), growth, memory(grown))

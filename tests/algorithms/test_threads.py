@@ -41,6 +41,18 @@ def test_a_large_fit_does_not_depend_on_the_number_of_cores(cores, method):
     np.testing.assert_array_equal(*fits)
 
 
+def test_of_two_errors_the_earlier_items_is_raised(cores):
+    cores(2)
+    both = threading.Barrier(2, timeout=20)
+
+    def fail(k):
+        both.wait()
+        raise ValueError(f"item {k}")
+
+    with pytest.raises(ValueError, match="item 0"):
+        threads.across_cores(fail, range(2))
+
+
 def test_work_that_is_shared_out_can_share_out_its_own(cores):
     cores(2)
 

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import copy_context
 from functools import cache, reduce
@@ -77,8 +77,9 @@ def across_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> l
         finally:
             waiting.clear()  # After an error or an interruption, the others stop too.
             # A thread that is busy elsewhere has taken no item, and is not waited for.
-            for other in [other for other in others if not other.cancel()]:
-                other.result()
+            started = wait([other for other in others if not other.cancel()]).done
+    for other in started:
+        other.result()
     return [results[place] for place in range(len(items))]
 
 
