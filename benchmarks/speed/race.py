@@ -28,10 +28,11 @@ class Race:
     answers: dict[str, np.ndarray] = field(default_factory=dict)
 
     def run(self, contenders: list[str], repeats: int) -> "Race":
-        for _ in range(repeats):
+        for turn in range(repeats):
             for name in contenders:
                 self._run_once(name)
-            contenders = [name for name in self.seconds if not self._is_far_behind(name)]
+            # A first run may be slow for warming up, so nobody is dropped for that one alone.
+            contenders = [name for name in self.seconds if not (turn and self._is_far_behind(name))]
         return self
 
     @property
