@@ -107,7 +107,7 @@ def _offsets(X: Matrix) -> Vector:
     some = blocks.some_rows(X)
     means, spreads = some.mean(axis=0), some.std(axis=0)
     means[0] = 0.0
-    # Centring takes a copy of X, so only a very far column sets it off.
+    # Centring costs most methods a copy of X, so only a very far column sets it off.
     is_needed = np.any(np.abs(means) > 100 * spreads)
     return np.where(is_needed & (np.abs(means) > 3 * spreads), means, 0.0)
 

@@ -78,9 +78,7 @@ def build_design(
     is_plain = weights is None and event is None and response != "survival"
     if is_plain and are_small_arrays(formula, data):
         cells = formula.reshape(len(data), -1)
-        if (
-            design := refilled(blank_design(*cells.shape, response), cells, data, response)
-        ) is not None:
+        if design := refilled(blank_design(*cells.shape, response), cells, data, response):
             return design
     has_formula = isinstance(formula, str)
     variables: dict[str, Variable]
