@@ -105,6 +105,12 @@ def take_rows(X: Matrix, rows: Indices) -> Matrix:
     return taken
 
 
+def equal_runs(first: int, end: int, count: int) -> list[slice]:
+    """The rows from `first` up to `end`, cut into `count` runs of nearly equal length."""
+    n = end - first
+    return [slice(first + n * k // count, first + n * (k + 1) // count) for k in range(count)]
+
+
 def _less(X: Block, centre: Vector | None) -> Block:
     if centre is None:
         return X
@@ -122,4 +128,4 @@ def _slices(n: int, longest: int) -> list[slice]:
     """Runs of equal length. Several come in an even number, which two cores can share."""
     count = -(-n // longest)
     count += count > 1 and count % 2
-    return [slice(n * k // count, n * (k + 1) // count) for k in range(count)]
+    return equal_runs(0, n, count)

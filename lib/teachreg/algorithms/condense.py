@@ -7,7 +7,7 @@ made-up rows with the same mean products, a triangular factor, can stand in for 
 import numpy as np
 
 from teachreg.algorithms.arrays import Indices, Matrix, Vector
-from teachreg.algorithms.blocks import take_rows
+from teachreg.algorithms.blocks import some_rows, take_rows
 from teachreg.algorithms.factorise import qr, safe_cholesky, triangle
 from teachreg.algorithms.standardise import ROUNDING, Scaling, centre, deviations, standardise
 from teachreg.algorithms.threads import across_cores
@@ -69,11 +69,10 @@ class _Products:
         self._X, self._y, self._fold = X, y, fold
         self._table: Matrix | None = None
         self.back: Matrix | None = None
-        step = max(len(X) // 200, 1)
-        self.mean = np.append(centre(X[::step])[1], centre(y[::step])[1])
+        self.mean = np.append(centre(some_rows(X))[1], centre(some_rows(y))[1])
         with np.errstate(all="ignore"):
             self._add_up()
-            is_safe = self._learn_scale() and _safe_factor(self.total, len(X)) is not None
+            is_safe = self._learn_scale() and safe_factor(self.total, len(X)) is not None
         if not is_safe:
             self._orthogonalise()
             self._add_up()
@@ -95,10 +94,8 @@ class _Products:
             for first in range(0, len(rows), size)
         ]
         pieces.sort(key=lambda piece: piece[1][0])  # Neighbours in memory go together.
-        if self._X.size > PIECE_CELLS:
-            parts = across_cores(lambda piece: self._of_rows(piece[1]), pieces)
-        else:
-            parts = [self._of_rows(rows) for _, rows in pieces]
+        is_large = self._X.size > PIECE_CELLS
+        parts = across_cores(self._of_rows, [rows for _, rows in pieces], pays=is_large)
         self._by_fold = np.zeros((len(folds), *parts[0].shape))
         for (k, _), part in zip(pieces, parts, strict=True):
             self._by_fold[k] += part
@@ -154,7 +151,7 @@ class _Products:
 
     def less(self, fold: Matrix | float) -> Problem | None:
         """None where the subtraction would lose digits, as when one fold holds all of a level."""
-        factor = _safe_factor(self.total - fold, len(self._y))
+        factor = safe_factor(self.total - fold, len(self._y))
         if factor is None:
             return None
         if self.back is not None:
@@ -180,6 +177,6 @@ def _as_rows(factor: Matrix) -> tuple[Matrix, Vector]:
     return rows[:, :-1], rows[:, -1]
 
 
-def _safe_factor(products: Matrix, size: float) -> Matrix | None:
+def safe_factor(products: Matrix, size: float) -> Matrix | None:
     """R with R'R = products, unless rounding errors in entries of this size would spoil it."""
     return safe_cholesky(products) if products.diagonal().min() > LEAST_SHARE * size else None

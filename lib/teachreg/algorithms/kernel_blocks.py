@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from teachreg.algorithms.arrays import Matrix, Vector
+from teachreg.algorithms.blocks import equal_runs
 from teachreg.algorithms.kernels import Kernel
 from teachreg.algorithms.threads import MOST_THREADS, across_cores
 
@@ -91,7 +92,7 @@ def _shares(first: int, end: int, columns: int) -> list[slice]:
     blocks = n * columns // BLOCK_CELLS
     count = 1 if blocks < 3 else 2 if blocks < 24 else MOST_THREADS
     count *= 1 + n // (count * MOST_SHARE_ROWS)
-    return [slice(first + n * k // count, first + n * (k + 1) // count) for k in range(count)]
+    return equal_runs(first, end, count)
 
 
 def _blocks(

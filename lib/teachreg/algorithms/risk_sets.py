@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg.blas import dtbsv
 
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
-from teachreg.algorithms.blocks import weighted_gram
+from teachreg.algorithms.blocks import equal_runs, weighted_gram
 from teachreg.algorithms.threads import across_cores
 
 EPSILON = float(np.finfo(float).eps)
@@ -152,8 +152,7 @@ class RiskSets:
         if count * width <= MANY_SUMS or count < len(self.slot) / 8:
             yield slice(0, count), slice(None), self
             return
-        for k in range(PERIODS):
-            times = slice(count * k // PERIODS, count * (k + 1) // PERIODS)
+        for times in equal_runs(0, count, PERIODS):
             rows = np.flatnonzero((self.slot >= 2 * times.start) & (self.slot < 2 * times.stop))
             slot = self.slot[rows] - 2 * times.start
             by_time = (self.times[times], self.strata[times], self.deaths[times])
@@ -172,11 +171,7 @@ class RiskSets:
             censored[0] += before[j] if self.carry is None else self.carry[0] * before[j]
             R[j], D[j] = self.accumulate(censored + dying), dying[tied]
 
-        if len(X) >= LONG:
-            across_cores(add_up, range(width))
-        else:
-            for j in range(width):
-                add_up(j)
+        across_cores(add_up, range(width), pays=len(X) >= LONG)
         return R, D
 
     def _add_further(self, by_time: Vector, further: Vector) -> Vector:

@@ -11,7 +11,7 @@ from operator import iadd
 import numpy as np
 
 from teachreg.algorithms.arrays import Indices, Mask, Matrix, Vector
-from teachreg.algorithms.condense import LEAST_SHARE, SMALL, Problem
+from teachreg.algorithms.condense import SMALL, Problem, safe_factor
 from teachreg.algorithms.factorise import back_substitute, qr, safe_cholesky
 from teachreg.algorithms.standardise import Scaling, deviations, reciprocal, standardise
 from teachreg.algorithms.threads import across_cores
@@ -36,8 +36,7 @@ def row_space(Z: Matrix) -> tuple[Matrix, Callable[[Matrix], Matrix]]:
     if not is_wide(Z):
         return Z, lambda b: b
     products = row_products(Z)[:-1, :-1]  # The last row follows from the others.
-    squares = products.diagonal()
-    R = safe_cholesky(products) if squares.min() > LEAST_SHARE * squares.max() else None
+    R = safe_factor(products, products.diagonal().max())
     if R is None:
         Q, R = qr(Z.T)
         return R.T, lambda b: Q @ b

@@ -37,7 +37,7 @@ def smo(
         up = r + up_shift
         i = up.argmax()
         gain = np.maximum(up[i] - r - down_shift, 0)
-        if gain[gain.argmax()] < tolerance:
+        if gain.max() < tolerance:
             break
         half_curvature = half_diagonal[i] + half_diagonal - K[i]
         j = (gain * gain / half_curvature).argmax()

@@ -53,9 +53,11 @@ def threads_for(X: Matrix) -> AbstractContextManager[None]:
     return one_thread() if X.size > 5000 and (width < 300 or n > 4 * width) else nullcontext()
 
 
-def across_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`function` of each item, in order."""
-    if len(items) < 2 or (cores := _libraries()[1]) == 1:
+def across_cores(
+    function: Callable[[Item], Result], items: Sequence[Item], *, pays: bool = True
+) -> list[Result]:
+    """`function` of each item, in order. One thread does them all unless sharing them `pays`."""
+    if not pays or len(items) < 2 or (cores := _libraries()[1]) == 1:
         return [function(item) for item in items]
     threads, waiting, results = min(cores, len(items)), deque(enumerate(items)), {}
 

@@ -18,14 +18,15 @@ def start(
     """Copy the chapters and exercises to a folder, keeping any file that is already there."""
     from teachreg import materials
     from teachreg.book.notebooks import chapter_notebooks
+    from teachreg.display.numbers import counted
 
     notebooks = {folder / "chapters" / name: text for name, text in chapter_notebooks().items()}
     for path in sorted(materials.EXERCISES.glob("*.ipynb")):
         notebooks[folder / "exercises" / path.name] = path.read_text(encoding="utf-8")
     copied = sum(_write_if_absent(path, text) for path, text in notebooks.items())
     kept = len(notebooks) - copied
-    counted = f"{copied} notebook{'s' * (copied != 1)}"
-    typer.echo(f"Copied {counted} to {folder}." + f" Kept your {kept}." * bool(kept))
+    news = f"Copied {counted(copied, 'notebook')} to {folder}."
+    typer.echo(news + f" Kept your {kept}." * bool(kept))
     if open_lab:
         if importlib.util.find_spec("jupyterlab") is None:
             raise ModuleNotFoundError(name="jupyterlab")

@@ -233,11 +233,7 @@ def fill(layout: Layout, values: Mapping[Node, Any], scope: Scope) -> Matrix:
         except FloatingPointError:
             raise DataError(f"{term.name} is too large to hold. Rescale its variables.") from None
 
-    if len(X) >= TALL:
-        across_cores(fill_one, range(len(layout.terms)))
-    else:
-        for t in range(len(layout.terms)):
-            fill_one(t)
+    across_cores(fill_one, range(len(layout.terms)), pays=len(X) >= TALL)
     return X
 
 
